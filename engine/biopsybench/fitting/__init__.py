@@ -1,0 +1,1 @@
+"""What every model shares: the estimator contract, input encoding and the registry entry."""

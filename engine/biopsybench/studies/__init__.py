@@ -1,0 +1,1 @@
+"""A study: models, a split plan and a seed, expanded into independent units."""
