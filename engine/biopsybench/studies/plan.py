@@ -1,0 +1,77 @@
+"""What a study is asked to do."""
+
+import datetime
+from collections.abc import Iterable, Sequence
+from typing import Any, Literal
+
+from pydantic import BaseModel, Field, model_validator
+
+from biopsybench.errors import InputError
+
+SplitKind = Literal["folds", "holdout", "date", "site"]
+MAX_FOLDS = 50
+MAX_REPEATS = 100
+MAX_SEED = 2**32 - 1
+
+
+class SplitPlan(BaseModel, frozen=True):
+    kind: SplitKind = "folds"
+    folds: int = Field(10, ge=2, le=MAX_FOLDS)
+    repeats: int = Field(1, ge=1, le=MAX_REPEATS)
+    """Cross-validation deals new folds in each repeat. The other plans keep their cases and reseed the models."""
+    test_share: float = Field(0.3, ge=0.05, le=0.9)
+    test_from: datetime.date | None = None
+
+    def describe(self) -> str:
+        plan = {
+            "folds": f"{self.folds}-fold cross-validation",
+            "holdout": f"a stratified hold-out of {self.test_share:.0%}",
+            "date": f"training before {self.test_from} and testing from that day on",
+            "site": "leaving one site out",
+        }[self.kind]
+        return plan if self.repeats == 1 else f"{plan}, repeated {self.repeats} times"
+
+
+class ModelChoice(BaseModel, frozen=True):
+    name: str
+    """The registry entry."""
+    label: str = ""
+    """What the results call it: the name, unless one entry runs twice with different settings."""
+    settings: dict[str, Any] = {}
+    tune: bool = False
+    without: tuple[str, ...] = ()
+    """Inputs that this model is not given."""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _label_by_name(cls, given: Any) -> Any:
+        return {**given, "label": given.get("label") or given.get("name")} if isinstance(given, dict) else given
+
+
+class Study(BaseModel, frozen=True):
+    models: tuple[ModelChoice, ...]
+    split: SplitPlan = SplitPlan()
+    seed: int = Field(0, ge=0, le=MAX_SEED)
+    assessment_as_input: bool = False
+
+    @property
+    def main(self) -> str:
+        """The model that the headline reports, named before any result is known."""
+        return self.models[0].label
+
+    def choice(self, label: str) -> ModelChoice:
+        return next(choice for choice in self.models if choice.label == label)
+
+
+def choose_models(names: Sequence[str], assignments: Iterable[str] = (), tune: bool = False) -> tuple[ModelChoice, ...]:
+    """Return a choice for each name, with the settings given as `MODEL.NAME=VALUE`."""
+    settings: dict[str, dict[str, Any]] = {name: {} for name in names}
+    for assignment in assignments:
+        target, equals, value = (part.strip() for part in assignment.partition("="))
+        model, dot, setting = target.partition(".")
+        if not (equals and dot):
+            raise InputError(f"'{assignment}' is not a setting. Write MODEL.NAME=VALUE, as in gp.generations=100.")
+        if model not in settings:
+            raise InputError(f"'{assignment}' sets {model}, which is not among the models: {', '.join(settings)}.")
+        settings[model][setting] = None if value in ("None", "null") else value
+    return tuple(ModelChoice(name=name, settings=chosen, tune=tune) for name, chosen in settings.items())

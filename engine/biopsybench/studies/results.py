@@ -1,0 +1,96 @@
+"""A finished study: its held-out predictions, its failures and its final fits."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+import pandas as pd
+
+from biopsybench.errors import InputError
+from biopsybench.models.registry import model_entry
+from biopsybench.studies.plan import Study
+from biopsybench.studies.units import FINAL, UnitResult, expand, run_unit
+from biopsybench.tables.dataset import Dataset
+
+if TYPE_CHECKING:
+    from biopsybench.fitting.entry import ModelEntry
+    from biopsybench.fitting.estimator import Model
+
+
+@dataclass(frozen=True, eq=False)
+class StudyResult:
+    """Made wholly of `units`, so those and the study are all that needs storing."""
+
+    dataset: Dataset
+    study: Study
+    units: tuple[UnitResult, ...]
+    _fits: dict[str, "Model"] = field(default_factory=dict, repr=False)
+
+    @cached_property
+    def failures(self) -> dict[str, str]:
+        """Why each failed model failed. One failed unit fails the model, since the rest would be a chosen subset."""
+        return {each.unit.model: each.failure for each in reversed(self.units) if each.failure is not None}
+
+    @property
+    def labels(self) -> list[str]:
+        """The models that have results, in the study's order."""
+        return [choice.label for choice in self.study.models if choice.label not in self.failures]
+
+    @property
+    def trained(self) -> list[str]:
+        """The models that have a final fit. Scores made elsewhere have none."""
+        return [label for label in self.labels if any(each.state for each in self._units_of(label))]
+
+    @cached_property
+    def predictions(self) -> pd.DataFrame:
+        outcome = ["truth"] if self.dataset.outcome_kind == "binary" else ["time", "event"]
+        first = ["row", "model", "repeat", "fold", *outcome, "score"]
+        parts = [
+            pd.DataFrame({"row": each.rows, **each.unit.model_dump(), **each.columns})
+            for label in self.labels
+            for each in self._units_of(label)
+            if each.rows
+        ]
+        if not parts:
+            return pd.DataFrame(columns=first)
+        table = pd.concat(parts, ignore_index=True).join(self.dataset.cases[outcome], on="row")
+        place = table["model"].map({label: place for place, label in enumerate(self.labels)})
+        table = table.assign(place=place).sort_values(["place", "repeat", "row"], ignore_index=True)
+        return table[[*first, *(name for name in table if name not in (*first, "place"))]]
+
+    def entry(self, label: str) -> "ModelEntry":
+        return model_entry(self.study.choice(label).name, self.dataset.outcome_kind)
+
+    def fitted(self, label: str) -> "Model":
+        """Return the fit on all cases, which supplies no metric."""
+        if label not in self._fits:
+            if label not in self.trained:
+                raise InputError(f"{label} has no fitted model here: it failed, or its scores were made elsewhere.")
+            state = next(each.state for each in self._units_of(label) if each.state)
+            self._fits[label] = self.entry(label).estimator.from_state(state)
+        return self._fits[label]
+
+    def fold_notes(self, label: str) -> list[dict[str, Any]]:
+        from biopsybench.fitting.state import from_plain
+
+        return [from_plain(each.notes) for each in self._units_of(label) if each.unit.fold != FINAL]
+
+    def shuffled_scores(self, label: str) -> pd.DataFrame:
+        """Return held-out scores by row, with a column for each input that was shuffled. It may be empty."""
+        parts = [pd.DataFrame(each.shuffled, each.shuffled_rows) for each in self._units_of(label) if each.shuffled]
+        return pd.concat(parts) if parts else pd.DataFrame()
+
+    def _units_of(self, label: str) -> list[UnitResult]:
+        return [each for each in self.units if each.unit.model == label]
+
+
+def collect(dataset: Dataset, study: Study, unit_results: Iterable[UnitResult]) -> StudyResult:
+    """Put unit results together, in an order that does not depend on which finished first."""
+    ordered = sorted(unit_results, key=lambda each: (each.unit.model, each.unit.repeat, each.unit.fold))
+    return StudyResult(dataset, study, tuple(ordered))
+
+
+def run_study(dataset: Dataset, study: Study) -> StudyResult:
+    """Run a whole study in this process."""
+    return collect(dataset, study, [run_unit(dataset, study, unit) for unit in expand(dataset, study)])

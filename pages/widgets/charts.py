@@ -1,0 +1,17 @@
+"""Figures on a page."""
+
+from typing import Any, Literal
+
+import plotly.graph_objects as go
+import streamlit as st
+
+
+def show(figure: go.Figure, name: str, on_select: Literal["ignore", "rerun"] = "ignore") -> Any:
+    """Draw a figure. The name, which is unique on the page, also names the picture that the camera button saves."""
+    config = {
+        "displaylogo": False,
+        "showSendToCloud": False,
+        "modeBarButtonsToRemove": ["lasso2d", "select2d", "autoScale2d", "sendChartToCloud"],
+        "toImageButtonOptions": {"format": "svg", "filename": name},
+    }
+    return st.plotly_chart(figure, key=f"figure-{name}", config=config, on_select=on_select)
