@@ -1,0 +1,97 @@
+"""Logistic regression with a light ridge penalty, and its odds ratios."""
+
+from dataclasses import dataclass
+from typing import Annotated, Any, Self
+
+import numpy as np
+import pandas as pd
+from pydantic import Field
+from scipy.special import expit, ndtri
+
+from biopsybench.fitting.entry import ModelEntry
+from biopsybench.fitting.estimator import Classifier
+from biopsybench.models.scaling import learn_scaling, scaled
+
+# The covariance is square in the features, so past this many the odds ratios go without intervals.
+MAX_FEATURES_WITH_INTERVALS = 1000
+
+
+@dataclass(repr=False, eq=False)
+class LogisticClassifier(Classifier):
+    penalty: Annotated[
+        float,
+        Field(ge=1e-6, title="Ridge penalty", description="Larger values pull the odds ratios towards 1."),
+    ] = 1.0
+
+    def fit(self, X: Any, y: Any, groups: Any = None) -> Self:
+        from sklearn.linear_model import LogisticRegression
+
+        positive = self._begin_fit(X, y)
+        matrix = self.encoding_.matrix(X)
+        self.scaling_ = learn_scaling(matrix)
+        # Standardising the indicator of a rare level would all but free it from the penalty.
+        self.scaling_[1, [feature.level is not None for feature in self.encoding_.features]] = 1
+        design = scaled(matrix, self.scaling_)
+        narrow = design.shape[1] <= min(len(design), MAX_FEATURES_WITH_INTERVALS)
+        solver = "newton-cholesky" if narrow else "lbfgs"
+        fit = LogisticRegression(C=1 / self.penalty, solver=solver, tol=1e-8, max_iter=1000).fit(design, positive)
+        self.weights_, self.intercept_ = fit.coef_[0], float(fit.intercept_[0])
+        self.errors_ = self._standard_errors(design, positive, groups)
+        return self
+
+    def _risk(self, X: Any) -> np.ndarray:
+        return expit(scaled(self.encoding_.matrix(X), self.scaling_) @ self.weights_ + self.intercept_)
+
+    def odds_ratios(self) -> pd.DataFrame:
+        """Return `input`, `level`, `reference`, `step`, `odds_ratio`, `lower` and `upper`, with 95% Wald intervals.
+
+        A level is set against its input's commonest one. A number rises by `step`: the power of ten nearest to
+        its standard deviation, so that inputs in any unit can share a chart. An ordinal input rises by one level.
+        """
+        features, references = self.encoding_.features, self._references()
+        rows = []
+        for place, (feature, reference) in enumerate(zip(features, references, strict=True)):
+            unseen = feature.level is not None and self.scaling_[0, place] == 0
+            if place == reference or unseen:
+                continue
+            spread = self.scaling_[1, place]
+            step = 10.0 ** round(np.log10(spread)) if feature.input.kind == "number" else 1.0
+            effect = self.weights_[place] - (self.weights_[reference] if reference >= 0 else 0)
+            limits = effect + ndtri(0.975) * self.errors_[place] * np.array([0, -1, 1])
+            against = features[reference].level if reference >= 0 else None
+            rows.append((feature.input.name, feature.level, against, step, *np.exp(limits * step / spread)))
+        return pd.DataFrame(rows, columns=["input", "level", "reference", "step", "odds_ratio", "lower", "upper"])
+
+    def _references(self) -> np.ndarray:
+        """Return, for each feature, the feature that it is set against, or -1."""
+        references: list[int] = []
+        for each in self.encoding_.inputs:
+            references += [
+                len(references) + int(np.argmax(each.fill)) if each.kind == "nominal" else -1 for _ in each.fill
+            ]
+        return np.array(references)
+
+    def _standard_errors(self, design: np.ndarray, positive: np.ndarray, groups: Any) -> np.ndarray:
+        """Return each contrast's standard error, which is cluster-robust where a patient has several rows."""
+        if design.shape[1] > MAX_FEATURES_WITH_INTERVALS:
+            return np.full(design.shape[1], np.nan)
+        risk = expit(design @ self.weights_ + self.intercept_)
+        design = np.column_stack([design, np.ones(len(design))])
+        ridge = np.diag([*[self.penalty] * len(self.weights_), 0])
+        covariance = np.linalg.inv(design.T * (risk * (1 - risk)) @ design + ridge)
+        if groups is not None and pd.Index(groups).has_duplicates:
+            by_patient = pd.DataFrame(design * (positive - risk)[:, None]).groupby(np.asarray(groups)).sum().to_numpy()
+            covariance = covariance @ (by_patient.T @ by_patient + ridge) @ covariance
+        references = self._references()
+        contrasts = np.eye(len(references), len(covariance)) - (references[:, None] == np.arange(len(covariance)))
+        return np.sqrt((contrasts @ covariance * contrasts).sum(axis=1).clip(0))
+
+
+ENTRY = ModelEntry(
+    name="logistic",
+    title="Logistic regression",
+    description="The standard statistical model: each input multiplies the odds by a fixed amount.",
+    source="Cox 1958; ridge penalty after le Cessie and van Houwelingen 1992",
+    estimator=LogisticClassifier,
+    tuning={"penalty": [0.1, 1.0, 10.0, 100.0]},
+)
