@@ -2,6 +2,7 @@
 
 import html
 import zlib
+from collections.abc import Iterable
 from typing import Any
 
 import plotly.graph_objects as go
@@ -43,6 +44,15 @@ def _place(model: str) -> int:
 
 def colour(model: str) -> str:
     return _COLOURS.get(model) or PALETTE[_place(model) % len(PALETTE)]
+
+
+def colours(models: Iterable[str]) -> dict[str, str]:
+    """Return each model's colour, moving a model with a name of the user's own off one that is taken."""
+    chosen = {model: _COLOURS.get(model, "") for model in models}
+    for model in [model for model, fixed in chosen.items() if not fixed]:
+        free = [each for each in PALETTE if each not in chosen.values()]
+        chosen[model] = colour(model) if colour(model) in free or not free else free[0]
+    return chosen
 
 
 def dash(model: str) -> str:

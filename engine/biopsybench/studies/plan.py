@@ -8,7 +8,8 @@ from pydantic import BaseModel, Field, model_validator
 
 from biopsybench.errors import InputError
 
-SplitKind = Literal["folds", "holdout", "date", "site"]
+# The last two train nothing: scores made elsewhere, and a frozen model on new cases.
+SplitKind = Literal["folds", "holdout", "date", "site", "outside", "validation"]
 MAX_FOLDS = 50
 MAX_REPEATS = 100
 MAX_SEED = 2**32 - 1
@@ -28,6 +29,8 @@ class SplitPlan(BaseModel, frozen=True):
             "holdout": f"a stratified hold-out of {self.test_share:.0%}",
             "date": f"training before {self.test_from} and testing from that day on",
             "site": "leaving one site out",
+            "outside": "scores made elsewhere",
+            "validation": "a frozen model applied to these cases",
         }[self.kind]
         return plan if self.repeats == 1 else f"{plan}, repeated {self.repeats} times"
 

@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 
 from biopsybench.errors import InputError
+from biopsybench.fitting.folds import patient_folds, shuffled_patients
 from biopsybench.studies.plan import MAX_FOLDS, SplitPlan
 from biopsybench.tables.dataset import Dataset
 
@@ -16,14 +17,6 @@ def outcomes(cases: pd.DataFrame) -> np.ndarray:
     return cases["truth" if "truth" in cases else "event"].to_numpy(bool)
 
 
-def patient_folds(positive: np.ndarray, patients: np.ndarray, folds: int, seed: int) -> np.ndarray:
-    """Return each row's fold, from 1. A patient counts as positive if any of her rows is."""
-    places, order = _shuffled_patients(positive, patients, seed)
-    dealt = np.empty(sum(map(len, order)), int)
-    dealt[np.concatenate(order)] = np.arange(len(dealt)) % folds + 1
-    return dealt[places]
-
-
 def assign_folds(dataset: Dataset, plan: SplitPlan, seed: int, repeat: int) -> np.ndarray:
     """Return the fold in which each row is tested, or TRAIN_ONLY or UNUSED."""
     cases = dataset.cases
@@ -32,7 +25,7 @@ def assign_folds(dataset: Dataset, plan: SplitPlan, seed: int, repeat: int) -> n
         case "folds":
             return patient_folds(positive, patients, plan.folds, seed * 1000 + repeat)
         case "holdout":
-            places, order = _shuffled_patients(positive, patients, seed * 1000)
+            places, order = shuffled_patients(positive, patients, seed * 1000)
             tested = np.concatenate([group[: round(len(group) * plan.test_share)] for group in order])
             return np.isin(places, tested).astype(int)
         case "date":
@@ -40,6 +33,8 @@ def assign_folds(dataset: Dataset, plan: SplitPlan, seed: int, repeat: int) -> n
         case "site":
             sites = pd.factorize(cases["site"], sort=True)[0]
             return np.where(sites < 0, UNUSED, sites + 1)
+        case "outside" | "validation":
+            raise InputError("These scores were not trained here, so there is nothing to split. Choose another plan.")
 
 
 def train_and_test(assigned: np.ndarray, patients: np.ndarray, fold: int) -> tuple[np.ndarray, np.ndarray]:
@@ -88,11 +83,3 @@ def _check_plan(dataset: Dataset, plan: SplitPlan) -> None:
                     f"There are too few cases for {plan.folds} folds: each fold needs {word}, "
                     f"and they come from only {found} {'patient' if found == 1 else 'patients'}. {remedy}"
                 )
-
-
-def _shuffled_patients(positive: np.ndarray, patients: np.ndarray, seed: int) -> tuple[np.ndarray, list[np.ndarray]]:
-    """Return each row's patient as a number, and the negative and the positive patients in random order."""
-    places = pd.factorize(patients)[0]
-    affected = np.bincount(places, weights=positive) > 0
-    rng = np.random.default_rng(seed)
-    return places, [rng.permutation(np.flatnonzero(affected == wanted)) for wanted in (False, True)]

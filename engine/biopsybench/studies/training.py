@@ -11,9 +11,10 @@ from sklearn.utils.validation import has_fit_parameter
 from biopsybench.errors import InputError
 from biopsybench.fitting.entry import ModelEntry
 from biopsybench.fitting.estimator import Model, Monitor, Progress
+from biopsybench.fitting.folds import patient_folds
 from biopsybench.models.registry import model_entry
 from biopsybench.studies.plan import ModelChoice
-from biopsybench.studies.splits import outcomes, patient_folds, train_and_test
+from biopsybench.studies.splits import outcomes, train_and_test
 from biopsybench.tables.dataset import Dataset
 
 INNER_FOLDS = 3
