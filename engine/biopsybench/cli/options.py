@@ -42,6 +42,9 @@ class StudyOptions:
     settings: Settings = None
     tune: Annotated[bool, typer.Option("--tune", help="Choose settings by nested cross-validation.")] = False
     assessment_as_input: AssessmentAsInput = False
+    also_without: Annotated[
+        str | None, typer.Option(metavar="A,B", help="Train each model a second time without these inputs.")
+    ] = None
     workers: Workers = None
     cluster: Cluster = None
 

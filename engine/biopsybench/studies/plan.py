@@ -65,6 +65,14 @@ class Study(BaseModel, frozen=True):
     def choice(self, label: str) -> ModelChoice:
         return next(choice for choice in self.models if choice.label == label)
 
+    def also_without(self, inputs: Sequence[str]) -> "Study":
+        """Add a twin of each model that is not given these inputs, which shows how much they add."""
+        twins = [
+            choice.model_copy(update={"label": f"{choice.label} without {', '.join(inputs)}", "without": tuple(inputs)})
+            for choice in (self.models if inputs else ())
+        ]
+        return self.model_copy(update={"models": (*self.models, *twins)})
+
 
 def choose_models(names: Sequence[str], assignments: Iterable[str] = (), tune: bool = False) -> tuple[ModelChoice, ...]:
     """Return a choice for each name, with the settings given as `MODEL.NAME=VALUE`."""
