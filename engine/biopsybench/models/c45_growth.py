@@ -168,16 +168,16 @@ def _split(column: int, threshold: float, gain: float, sizes: np.ndarray, total:
 
 
 def _expected_errors(tree: Node, confidence: float) -> float:
-    return sum(pessimistic_errors(leaf.counts.sum(), leaf.counts.min(), confidence) for leaf in tree.leaves())
+    return sum(_pessimistic_errors(leaf.counts.sum(), leaf.counts.min(), confidence) for leaf in tree.leaves())
 
 
-def pessimistic_errors(cases: float, errors: float, confidence: float) -> float:
+def _pessimistic_errors(cases: float, errors: float, confidence: float) -> float:
     """Return the upper confidence limit of the number of errors that a leaf would make."""
     if cases < EPSILON:
         return 0.0
     if errors < 1:
         faultless = cases * (1 - confidence ** (1 / cases))
-        return faultless + errors * (max(pessimistic_errors(cases, 1, confidence), 1) - faultless)
+        return faultless + errors * (max(_pessimistic_errors(cases, 1, confidence), 1) - faultless)
     if errors + 0.5 >= cases:
         return cases
     z, rate = ndtri(1 - confidence), (errors + 0.5) / cases

@@ -28,7 +28,7 @@ class LogisticClassifier(Classifier):
 
         positive = self._begin_fit(X, y)
         matrix = self.encoding_.matrix(X)
-        self.scaling_ = learn_scaling(matrix)
+        self.scaling_, self.varies_ = learn_scaling(matrix), np.ptp(matrix, axis=0) > 0
         # Standardising the indicator of a rare level would all but free it from the penalty.
         self.scaling_[1, [feature.level is not None for feature in self.encoding_.features]] = 1
         design = scaled(matrix, self.scaling_)
@@ -51,8 +51,7 @@ class LogisticClassifier(Classifier):
         features, references = self.encoding_.features, self._references()
         rows = []
         for place, (feature, reference) in enumerate(zip(features, references, strict=True)):
-            unseen = feature.level is not None and self.scaling_[0, place] == 0
-            if place == reference or unseen:
+            if place == reference or not self.varies_[place]:
                 continue
             spread = self.scaling_[1, place]
             step = 10.0 ** round(np.log10(spread)) if feature.input.kind == "number" else 1.0

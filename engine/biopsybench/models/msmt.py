@@ -12,16 +12,15 @@ from pydantic import Field
 from biopsybench.errors import InputError
 from biopsybench.fitting.entry import ModelEntry
 from biopsybench.fitting.estimator import Classifier, Monitor, Progress
-from biopsybench.models.c45_growth import pessimistic_errors
 from biopsybench.models.parzen import Densities, parzen_densities
-from biopsybench.models.planes import count_subsets, robust_plane, search_inputs
+from biopsybench.models.planes import Plane, count_subsets, robust_plane, search_inputs
 from biopsybench.models.scaling import learn_scaling, scaled
 from biopsybench.tables.dataset import Dataset
 
 # The search solves a program per subset, so it works on a sample. The planes themselves use every case.
 MAX_SEARCH_CASES = 1500
 MAX_SUBSETS = 200_000
-SECONDS_PER_SUBSET_AND_CASE = 1.5e-5
+SECONDS_PER_SUBSET_AND_CASE = 6e-6
 FEWEST_TO_SPLIT = 5
 
 
@@ -72,35 +71,24 @@ class MultisurfaceClassifier(Classifier):
         return search_inputs(violation, inputs, self.max_inputs, len(rows), exhaustive)
 
     def _grow(self, matrix: np.ndarray, positive: np.ndarray, scaling: np.ndarray) -> None:
-        """Divide the side with the most errors next, where C4.5's pessimistic estimate says that it helps."""
+        """Keep dividing the side with the most errors, until there are enough planes or too few errors."""
+
+        def errors(side: tuple[int, bool, np.ndarray]) -> int:
+            return np.bincount(positive[side[2]], minlength=2).min()
+
         self.planes_: list[dict[str, Any]] = []
         sides = [(-1, True, np.arange(len(matrix)))]
         while sides and len(self.planes_) < self.planes:
-            sides.sort(key=lambda side: np.bincount(positive[side[2]], minlength=2).min())
-            parent, side, rows = sides.pop()
-            if parent >= 0 and np.bincount(positive[rows], minlength=2).min() < FEWEST_TO_SPLIT:
-                break
+            parent, above, rows = sides.pop()
             plane = robust_plane(scaled(matrix[rows], scaling), positive[rows])
             weights = plane.weights / scaling[1]
             gamma = plane.gamma + weights @ scaling[0]
             distances = matrix[rows] @ weights - gamma
-            halves = [rows[distances <= 0], rows[distances > 0]]
-            if parent >= 0 and sum(_expected_errors(positive[half]) for half in halves) >= _expected_errors(
-                positive[rows]
-            ):
-                continue
-            sides += [(len(self.planes_), bool(above), half) for above, half in enumerate(halves)]
+            sides += [(len(self.planes_), side, rows[(distances > 0) == side]) for side in (False, True)]
+            sides = sorted((side for side in sides if errors(side) >= FEWEST_TO_SPLIT), key=errors)
+            fitted = Plane(weights, gamma, plane.violation)._asdict()
             densities = list(parzen_densities(distances, positive[rows]))
-            self.planes_.append(
-                {
-                    "parent": parent,
-                    "above": side,
-                    "weights": weights,
-                    "gamma": gamma,
-                    "violation": plane.violation,
-                    "densities": densities,
-                }
-            )
+            self.planes_.append({"parent": parent, "above": above, **fitted, "densities": densities})
 
     def locate(self, X: Any) -> tuple[np.ndarray, np.ndarray]:
         """Return the plane that decides each case, and its distance from it, in margins towards the positive side."""
@@ -129,10 +117,6 @@ class MultisurfaceClassifier(Classifier):
 
     def fold_notes(self) -> dict[str, Any]:
         return {"inputs": self.inputs_}
-
-
-def _expected_errors(positive: np.ndarray) -> float:
-    return pessimistic_errors(len(positive), np.bincount(positive, minlength=2).min(), confidence=0.25)
 
 
 def _too_many(subsets: int) -> str:

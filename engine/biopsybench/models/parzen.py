@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 import numpy as np
+from scipy.optimize import isotonic_regression
 from scipy.special import expit, logsumexp
 
 POINTS = 400
@@ -17,14 +18,20 @@ class Densities(NamedTuple):
     log_positive: np.ndarray
 
     def risk(self, scores: np.ndarray) -> np.ndarray:
-        """Return the probability of the positive outcome. Past the grid it stays as it is at the edge."""
-        return expit(np.interp(scores, self.grid, self.log_positive - self.log_negative))
+        """Return the probability of the positive outcome. Past the grid it stays as it is at the edge.
+
+        It never falls as the score rises: otherwise one stray cancer would make its whole tail look malignant.
+        """
+        weights = np.exp(self.log_positive) + np.exp(self.log_negative)
+        risk = expit(self.log_positive - self.log_negative)
+        rising = isotonic_regression(risk, weights=weights / weights.max() + 1e-12).x
+        return np.interp(scores, self.grid, rising).clip(0, 1)
 
 
 def parzen_densities(scores: np.ndarray, positive: np.ndarray) -> Densities:
     """Estimate both densities with Gaussian windows of Silverman's width.
 
-    They share one width: with two, the wider would win in both tails and call the clearest benign cases malignant.
+    They share one width: with two, the wider would win in both tails.
     """
     classes = [scores[positive == outcome] for outcome in (0, 1)]
     spread = np.sqrt(sum(each.var() * len(each) for each in classes) / len(scores)) or scores.std() or 1.0
