@@ -1,0 +1,77 @@
+"""The words for a reading, shared by the page, the printed case and the command line."""
+
+from collections.abc import Collection
+
+from biopsybench.belief.cases import Case
+from biopsybench.belief.evidence import Answer, likeliest
+from biopsybench.belief.network import Clue
+from biopsybench.belief.reading import Reading
+from biopsybench.belief.scores import whole_percent
+
+TEACHING = "Teaching example: the probabilities are illustrative, and neither the paper's nor an expert's."
+INADEQUATE = "An inadequate smear is C1 and gets no belief, since too few cells look bland whatever the lesion."
+
+
+def percent(belief: float) -> str:
+    """No network earns certainty, so the ends of the scale are never shown."""
+    whole = int(whole_percent(belief))
+    return ">99%" if whole > 99 else "<1%" if whole < 1 else f"{whole}%"
+
+
+def headline(reading: Reading) -> str:
+    side = "benign" if reading.benign > reading.malignant and reading.network.scale == "fnac" else "malignant"
+    return f"{percent(getattr(reading, side))} {side}"
+
+
+def standing(case: Case) -> str:
+    """Say where the belief started, and whether its band is final."""
+    prior = f"Prior {percent(case.network.prior.malignant)} malignant."
+    total = len(case.network.clues)
+    if case.open_clues:
+        return f"Provisional: {case.open_clues} of {total} clues to go. {prior}"
+    return f"Final: {len(case.evidence)} of {total} clues answered. {prior}"
+
+
+def answer_text(clue: Clue, answer: Answer) -> str:
+    if isinstance(answer, str):
+        return answer
+    return f"likeliest {likeliest(clue, answer)} ({' : '.join(f'{value:g}' for value in answer)})"
+
+
+def measures(reading: Reading) -> list[tuple[str, str, str]]:
+    """Return each measure's label, value and meaning."""
+    found = [
+        ("Peaks (P)", reading.peaks, "Turns of the curve towards malignant"),
+        ("Troughs (T)", reading.troughs, "Turns of the curve towards benign"),
+        ("Crossings (C)", reading.crossings, "Times that the curve crosses 50%"),
+        ("Hamming distance", reading.hamming, "Digits that differ from the benign code; needs every coded clue"),
+        ("Clue distance", reading.clue_distance, "Steps away from the benign code; needs every coded clue"),
+    ]
+    return [(label, "–" if value is None else str(value), meaning) for label, value, meaning in found]
+
+
+def advice(reading: Reading, skipped: Collection[str] = ()) -> list[tuple[str, str]]:
+    """Return a heading and a sentence on the clues that dissent, and on the one to look at next."""
+    lines = []
+    if len(reading.evidence) > 1:
+        against = [f"{clue.title} ({likeliest(clue, reading.evidence[clue.name])})" for clue in reading.dissenters()]
+        lines.append(("Pulling against the rest", ", ".join(against) or "No clue"))
+    if most_telling := next(iter(reading.information(skipped)), None):
+        lines.append(("Would tell the most", reading.network.by_name[most_telling].title))
+    return lines
+
+
+def steps(reading: Reading) -> list[tuple[str, str, str]]:
+    """Return each answered clue, its answer, and the belief in benign after it."""
+    return [
+        (clue.title, answer_text(clue, reading.evidence[clue.name]), percent(belief))
+        for clue, belief in zip(reading.answered, reading.curve[1:], strict=True)
+    ]
+
+
+def as_text(case: Case, reading: Reading) -> str:
+    lines = [f"{reading.band.label}: {headline(reading)}", standing(case), case.network.title]
+    lines += [TEACHING, ""] if case.network.teaching else [""]
+    lines += [f"{belief:>5} benign after {clue}: {answer}" for clue, answer, belief in steps(reading)]
+    lines += ["", *(f"{label}: {value}" for label, value, *_ in [*measures(reading), *advice(reading, case.skipped)])]
+    return "\n".join(lines)
