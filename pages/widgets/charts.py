@@ -6,12 +6,17 @@ import plotly.graph_objects as go
 import streamlit as st
 
 
-def show(figure: go.Figure, name: str, on_select: Literal["ignore", "rerun"] = "ignore") -> Any:
-    """Draw a figure. The name, which is unique on the page, also names the picture that the camera button saves."""
+def show(figure: go.Figure, name: str, on_select: Literal["ignore", "rerun"] = "ignore", about: str = "") -> Any:
+    """Draw a figure. The name, which is unique on the page, also names the picture that the camera button saves.
+
+    `about` is what a screen reader calls it.
+    """
     config = {
         "displaylogo": False,
         "showSendToCloud": False,
         "modeBarButtonsToRemove": ["lasso2d", "select2d", "autoScale2d", "sendChartToCloud"],
         "toImageButtonOptions": {"format": "svg", "filename": name},
     }
-    return st.plotly_chart(figure, key=f"figure-{name}", config=config, on_select=on_select)
+    return st.plotly_chart(
+        figure, key=f"figure-{name}", config=config, on_select=on_select, alt=about or name.replace("-", " ")
+    )

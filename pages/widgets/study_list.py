@@ -4,6 +4,7 @@ from typing import TYPE_CHECKING
 
 import streamlit as st
 
+from pages.widgets.deleting import delete_control
 from pages.widgets.pickers import remember
 from pages.widgets.session import workspace
 from pages.widgets.text import plain
@@ -41,8 +42,7 @@ def _row(info: "StudyInfo") -> None:
             st.switch_page(f"pages/{page}.py", query_params={"study": info.id})
         if info.access != "view" and st.button("Rename", key=f"rename {info.id}"):
             _rename(info)
-        if info.access == "own" and st.button("Delete", key=f"delete {info.id}"):
-            _delete(info)
+        delete_control(info)
 
 
 @st.dialog("Rename this study")
@@ -52,14 +52,3 @@ def _rename(info: "StudyInfo") -> None:
         if st.form_submit_button("Save", type="primary"):
             workspace().rename(info.id, name)
             st.rerun()
-
-
-@st.dialog("Delete this study?")
-def _delete(info: "StudyInfo") -> None:
-    st.write(f"This erases **{plain(info.name)}**. Its dataset stays, and earlier backups still hold the study.")
-    for each in workspace().derived(info.id):
-        st.write(f"- With it goes the {each.kind} {plain(each.name or f'that is private to {each.owner}')}")
-    if st.button("Delete for good", type="primary"):
-        workspace().delete(info.id)
-        st.query_params.pop("study", None)
-        st.rerun()

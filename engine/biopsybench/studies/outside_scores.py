@@ -1,6 +1,6 @@
 """Scores that were not trained here, as a finished study that everything else can read."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 import pandas as pd
@@ -15,15 +15,17 @@ from biopsybench.tables.schema import Column
 OUTSIDE = "outside"
 
 
-def scores_as_study(dataset: Dataset, names: Sequence[str]) -> StudyResult:
+def scores_as_study(
+    dataset: Dataset, names: Sequence[str], thresholds: Mapping[str, float] | None = None
+) -> StudyResult:
     """Return a study whose models are these columns of the dataset. An empty cell is a case without a score."""
     columns = {column.name: column for column in dataset.schema.columns}
     if unknown := [name for name in names if name not in columns]:
         raise InputError(f"There is no column '{unknown[0]}'. The columns are: {', '.join(columns)}.")
-    return given_scores(dataset, pd.DataFrame({name: _scores(dataset, columns[name]) for name in names}))
+    return given_scores(dataset, pd.DataFrame({name: _scores(dataset, columns[name]) for name in names}), thresholds)
 
 
-def given_scores(dataset: Dataset, scores: pd.DataFrame) -> StudyResult:
+def given_scores(dataset: Dataset, scores: pd.DataFrame, thresholds: Mapping[str, float] | None = None) -> StudyResult:
     """Return a study of a table with a column per model, indexed by the dataset's rows."""
     if scores.columns.empty:
         raise InputError("No score column is chosen. Choose at least one.")
@@ -34,7 +36,9 @@ def given_scores(dataset: Dataset, scores: pd.DataFrame) -> StudyResult:
             raise InputError(f"'{label}' holds no score for any of these cases. Choose a column of numbers.")
         unit = Unit(model=str(label), repeat=1, fold=1)
         units.append(UnitResult(unit=unit, rows=known.index.tolist(), columns={"score": known.tolist()}))
-    choices = tuple(ModelChoice(name=OUTSIDE, label=each.unit.model) for each in units)
+    choices = tuple(
+        ModelChoice(name=OUTSIDE, label=label, threshold=(thresholds or {}).get(label)) for label in map(str, scores)
+    )
     return collect(dataset, Study(models=choices, split=SplitPlan(kind="outside")), units)
 
 

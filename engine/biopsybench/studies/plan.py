@@ -44,6 +44,8 @@ class ModelChoice(BaseModel, frozen=True):
     tune: bool = False
     without: tuple[str, ...] = ()
     """Inputs that this model is not given."""
+    threshold: float | None = None
+    """Fixed before these cases were seen, for a frozen model or scores made elsewhere."""
 
     @model_validator(mode="before")
     @classmethod

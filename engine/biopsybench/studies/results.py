@@ -14,6 +14,8 @@ from biopsybench.studies.units import FINAL, UnitResult, expand, run_unit
 from biopsybench.tables.dataset import Dataset
 
 if TYPE_CHECKING:
+    from biopsybench.evaluation.comparison import Comparison
+    from biopsybench.evaluation.rule import Rule
     from biopsybench.fitting.entry import ModelEntry
     from biopsybench.fitting.estimator import Model
 
@@ -26,6 +28,7 @@ class StudyResult:
     study: Study
     units: tuple[UnitResult, ...]
     _fits: dict[str, "Model"] = field(default_factory=dict, repr=False)
+    _comparisons: dict[bool, "Comparison"] = field(default_factory=dict, repr=False)
 
     @cached_property
     def failures(self) -> dict[str, str]:
@@ -58,6 +61,26 @@ class StudyResult:
         place = table["model"].map({label: place for place, label in enumerate(self.labels)})
         table = table.assign(place=place).sort_values(["place", "repeat", "row"], ignore_index=True)
         return table[[*first, *(name for name in table if name not in (*first, "place"))]]
+
+    def comparison(self, zero_positive: bool = False) -> "Comparison":
+        """Return every statistic of a binary outcome. It remembers its work for as long as this result lives."""
+        from biopsybench.evaluation.comparison import Comparison
+
+        if zero_positive not in self._comparisons:
+            cases, schema = self.dataset.cases, self.dataset.schema
+            made = Comparison(
+                self.predictions, cases, schema, self.labels[0], zero_positive=zero_positive, seed=self.study.seed
+            )
+            self._comparisons.setdefault(zero_positive, made)
+        return self._comparisons[zero_positive]
+
+    @property
+    def rule(self) -> "Rule":
+        """Return the thresholds that were fixed before these cases were seen, and otherwise the usual target."""
+        from biopsybench.evaluation.rule import Rule
+
+        stated = {choice.label: choice.threshold for choice in self.study.models if choice.threshold is not None}
+        return Rule(threshold=stated or None)
 
     def entry(self, label: str) -> "ModelEntry":
         return model_entry(self.study.choice(label).name, self.dataset.outcome_kind)

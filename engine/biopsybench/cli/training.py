@@ -1,0 +1,99 @@
+"""What the commands that train have in common: from options to a study, its progress, and its failures."""
+
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import typer
+
+from biopsybench.cli.options import StudyOptions, listed, printable, say
+from biopsybench.errors import InputError
+
+if TYPE_CHECKING:
+    from biopsybench.store.progress import JobProgress
+    from biopsybench.studies.plan import Study
+    from biopsybench.studies.results import StudyResult
+    from biopsybench.tables.dataset import Dataset
+
+
+def plan_study(names: Sequence[str], options: StudyOptions) -> "Study":
+    from pydantic import ValidationError
+
+    from biopsybench.studies.plan import SplitPlan, Study, choose_models
+
+    try:
+        split = SplitPlan(
+            kind=options.split,
+            folds=options.folds,
+            repeats=options.repeats,
+            test_share=options.test_share,
+            test_from=options.test_from.date() if options.test_from else None,
+        )
+    except ValidationError as invalid:
+        error = invalid.errors()[0]
+        option = str(error["loc"][0]).replace("_", "-")
+        raise InputError(f"--{option} cannot be {error['input']}. {error['msg']}.") from None
+    if options.test_from and options.split != "date":
+        raise InputError("--test-from belongs to the split by date. Add --split date.")
+    models = choose_models([name.lower() for name in names], options.settings or (), options.tune)
+    study = Study(models=models, split=split, seed=options.seed, assessment_as_input=options.assessment_as_input)
+    return study.also_without(listed(options.also_without))
+
+
+def run_with_progress(dataset: "Dataset", study: "Study", workers: int | None, cluster: str | None) -> "StudyResult":
+    from rich.console import Console
+    from rich.progress import Progress
+
+    from biopsybench.jobs.run import run_study
+
+    console, announced = Console(stderr=True), set()
+    with Progress(console=console, transient=True, disable=not console.is_terminal) as bar:
+        task = bar.add_task("Training", total=1)
+
+        def on_progress(progress: "JobProgress") -> None:
+            bar.update(task, completed=progress.fraction, description=f"{progress.done} of {progress.total} fits")
+            if progress.waiting_for and progress.waiting_for not in announced:
+                announced.add(progress.waiting_for)
+                say(f"Waiting for {progress.waiting_for}.")
+
+        return run_study(dataset, study, workers, cluster, on_progress)
+
+
+def write_comparison(result: "StudyResult", out: Path) -> None:
+    from biopsybench.cli.results import write_results
+
+    write_results(result.comparison(), out, result.rule)
+    for label in result.trained:
+        if result.study.choice(label).name in ("gp", "dgp"):
+            print(printable(f"\n{label}, fitted on all cases: {result.fitted(label).formula_}"))
+
+
+def run_and_write(
+    dataset: "Dataset",
+    names: Sequence[str],
+    options: StudyOptions,
+    out: Path,
+    write: Callable[["StudyResult", Path], None] = write_comparison,
+) -> None:
+    """Train, and write the results of the models that finished. Exit with status 1 if any failed."""
+    from biopsybench.cli.results import check_out
+    from biopsybench.models.registry import model_entry
+    from biopsybench.studies.units import expand
+
+    study = plan_study(names, options)
+    fits = len(expand(dataset, study))
+    check_out(out)
+    for choice in study.models:
+        entry = model_entry(choice.name, dataset.outcome_kind)
+        if cost := entry.cost(dataset, entry.resolve(choice.settings)):
+            say(cost)
+    say(f"Training {', '.join(choice.label for choice in study.models)} by {study.split.describe()}: {fits:,} fits.")
+    result = run_with_progress(dataset, study, options.workers, options.cluster)
+    if result.labels:
+        write(result, out)
+    for label, reason in result.failures.items():
+        say(f"{label} failed: {reason}")
+    if result.labels and study.main in result.failures:
+        say(f"The main model failed, so the summary is of {result.labels[0]}, which was not named beforehand.")
+    if result.failures:
+        raise typer.Exit(1)

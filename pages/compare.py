@@ -1,0 +1,36 @@
+"""Compare: the answer first, and then the evidence for it."""
+
+import streamlit as st
+
+from pages.widgets.compare.other_studies import choose_other_studies, with_other_studies
+from pages.widgets.pickers import pick_study
+from pages.widgets.sharing import share_control
+from pages.widgets.text import plain
+
+title = st.empty()
+title.title("Would a model spare biopsies without missing cancers?")
+picker, actions = st.columns([3, 2], vertical_alignment="bottom")
+with picker:
+    info, result = pick_study()
+with actions.container(horizontal=True):
+    with st.popover("Add studies"):
+        others = choose_other_studies(info)
+    share_control(info)
+    st.page_link("pages/report.py", label="Report", icon=":material/description:", query_params={"study": info.id})
+
+result = with_other_studies(result, others)
+for label, reason in result.failures.items():
+    st.error(f"{plain(label)} failed, so it has no score. {plain(reason)}")
+if not result.labels:
+    st.page_link("pages/train.py", label="Train again with other models or settings")
+elif info.outcome_kind == "censored":
+    from pages.widgets.prognosis.sections import show_prognosis
+
+    title.title("How well would a model foresee the outcome?")
+    show_prognosis(info.id, result)
+else:
+    from pages.widgets.compare.sections import show_comparison
+
+    words = result.dataset.schema.words
+    title.title(plain(f"Would a model spare {words.procedures} without missing {words.positive_plural}?"))
+    show_comparison(info.id, result)

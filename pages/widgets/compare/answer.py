@@ -1,0 +1,39 @@
+"""The answer, in plain words, and every model beside the reader."""
+
+from typing import TYPE_CHECKING
+
+import streamlit as st
+
+from biopsybench.figures.tables import COUNT, SHARE, decisions_table
+from biopsybench.figures.usefulness import outcomes_figure
+from pages.widgets.charts import show
+from pages.widgets.tables import show_table
+from pages.widgets.text import plain
+
+if TYPE_CHECKING:
+    import pandas as pd
+    from biopsybench.evaluation.headline import Headline
+
+    from biopsybench.tables.schema import Words
+
+
+def show_headline(headline: "Headline") -> None:
+    with st.container(border=True):
+        st.subheader(plain(headline.answer), anchor=False)
+        figures = [(headline.spared, COUNT), (headline.missed, COUNT), (headline.risk, SHARE)]
+        for column, label, (estimate, shown) in zip(st.columns(3), headline.labels, figures, strict=True):
+            value, _, interval = estimate.text(shown, "95% interval ").partition(" (")
+            with column.container(gap=None):
+                st.metric(plain(label), value)
+                st.caption(
+                    interval.removesuffix(")") or ("Interval pending" if estimate.defined else plain(estimate.note))
+                )
+        st.markdown(" ".join(map(plain, headline.sentences[1:])))
+        if headline.cautions:
+            st.caption(" ".join(map(plain, headline.cautions)))
+
+
+def show_decisions(decisions: "pd.DataFrame", words: "Words") -> None:
+    about = "What each model would spare and miss"
+    show(outcomes_figure(decisions, words), "spared-and-missed", about=about)
+    show_table(decisions_table(decisions, words), about)

@@ -1,0 +1,78 @@
+"""Sensitivity and specificity in each of the reader's categories."""
+
+import pandas as pd
+import streamlit as st
+from biopsybench.evaluation.labels import READINGS
+
+from biopsybench.figures.categories import category_rates_figure, grouped_figure
+from biopsybench.figures.tables import (
+    against_reader_table,
+    audit_table,
+    category_rates_table,
+    count_headings,
+    counts_table,
+)
+from pages.widgets.charts import show
+from pages.widgets.compare.cases import clickable_counts, list_cases
+from pages.widgets.compare.view import View
+from pages.widgets.tables import show_table
+from pages.widgets.text import plain
+
+
+def show_categories(view: View) -> None:
+    comparison, words = view.comparison, view.words
+    reading = st.segmented_control(
+        "Reading",
+        READINGS,
+        default="at_least",
+        required=True,
+        format_func=lambda name: READINGS[name][0],
+        key="reading",
+        persist_state="session",
+    )
+    st.caption(READINGS[reading][1])
+    downgrade = _second_look(view) if reading == "second_look" else None
+    table = view.intervals(comparison.birads, view.rule, downgrade)
+    table = table[table["reading"] == reading].sort_values("category", kind="stable")
+    show_by_group(view, table, "category", "Category")
+    headings = count_headings(words)
+    if clicked := clickable_counts(counts_table(table, words, "category", "Category"), headings, view.key(reading)):
+        row, cell = table.iloc[clicked[0]], clicked[1]
+        found = comparison.cases(view.rule, row["model"], cell, row["category"], reading, downgrade)
+        list_cases(view, found, f"{headings[cell]} by {row['model']}, category {row['category']}", "category-cases")
+
+    st.subheader(f"How often was each category {plain(words.positive)}?", anchor=False)
+    rates = comparison.category_rates()
+    show(category_rates_figure(rates, words), "category-rates", about="The observed rate in each category")
+    show_table(category_rates_table(rates, words), "The observed rate in each category")
+    st.caption(plain(comparison.category_note()))
+    if comparison.schema.scale == "fnac":
+        st.subheader("Cytology audit", anchor=False)
+        show_table(audit_table(comparison.cytology_audit()), "Cytology audit")
+
+
+def show_by_group(view: View, table: pd.DataFrame, group: str, heading: str) -> None:
+    headings = count_headings(view.words)
+    titles = {"sensitivity": headings["tp"], "specificity": headings["tn"]}
+    for column, (measure, title) in zip(st.columns(2), titles.items(), strict=True):
+        with column:
+            figure = grouped_figure(table, group, measure, (heading, f"{title} ({measure})"))
+            show(figure, f"{measure}-by-{group}", about=f"{title}, by {heading}")
+
+
+def _second_look(view: View) -> tuple[str, ...]:
+    comparison = view.comparison
+    downgrade = tuple(
+        st.pills(
+            "Categories that the model may downgrade",
+            comparison.downgradable,
+            selection_mode="multi",
+            default=comparison.default_downgrade,
+            key=view.key("downgrade"),
+        )
+    )
+    if downgrade:
+        paired = view.intervals(comparison.second_look, view.rule, downgrade)
+        st.markdown(" ".join(map(plain, paired["sentence"][paired["model"] == comparison.main])))
+        show_table(against_reader_table(paired, view.words, "With a second look"), "A second look against her alone")
+    return downgrade

@@ -1,0 +1,82 @@
+"""How well the scores separate the outcomes: ROC curves, their metrics and paired differences."""
+
+import streamlit as st
+from biopsybench.evaluation.labels import metric_help, metric_label
+
+from biopsybench.figures.roc import roc_figure
+from biopsybench.figures.tables import metrics_table, pairs_table
+from pages.widgets.charts import show
+from pages.widgets.compare.view import View
+from pages.widgets.tables import show_table
+from pages.widgets.text import plain
+
+
+def show_ranking(view: View) -> None:
+    comparison, drawn = view.comparison, st.container()
+    with st.expander("Change the shaded range, or the sensitivity at which specificity is read"):
+        left, right = st.columns(2)
+        low, high = left.slider(
+            "Sensitivities for the partial AUC",
+            0,
+            100,
+            (90, 100),
+            format="%d%%",
+            key="partial",
+            persist_state="session",
+        )
+        target = (
+            right.slider(
+                "Specificity at a sensitivity of", 50, 100, 95, format="%d%%", key="read at", persist_state="session"
+            )
+            / 100
+        )
+    if low == high:
+        st.info("The partial AUC needs a range. Move the two ends apart.")
+        return
+    shaded = (low / 100, high / 100)
+
+    with drawn:
+        with st.container(horizontal=True):
+            zoomed = st.toggle("Zoom to high sensitivity", key="zoom", persist_state="session")
+            banded = st.toggle("Confidence bands", key="bands", persist_state="session")
+        figure = roc_figure(
+            comparison.roc(),
+            view.words,
+            comparison.reader_points() if comparison.reader else None,
+            view.intervals.when_ready(comparison.roc_band) if banded else None,
+            comparison.decisions(view.rule, intervals=False),
+            shaded,
+            zoomed,
+        )
+        show(figure, "roc", about="ROC curves of the models")
+        reader = f" Diamonds are the {plain(view.words.reader)}'s cut-offs." if comparison.reader else ""
+        st.caption(f"Higher and further left is better. Dots mark each model's threshold.{reader} Drag to zoom.")
+
+    metrics = view.intervals(comparison.metrics, shaded, target, assessed=True)
+    names = list(metrics["metric"].unique())
+    leading = [next(name for name in names if name.startswith(start)) for start in ("auc", "partial", "specificity")]
+    show_table(metrics_table(metrics, leading), "Metrics with 95% intervals")
+    st.caption(" ".join(f"**{plain(metric_label(name))}:** {plain(metric_help(name))}" for name in leading))
+    with st.expander("More metrics"):
+        for start in range(0, len(others := [name for name in names if name not in leading]), 4):
+            show_table(metrics_table(metrics, others[start : start + 4]), "More metrics with 95% intervals")
+        st.caption(" ".join(f"**{plain(metric_label(name))}:** {plain(metric_help(name))}" for name in others))
+
+    if len(comparison.names) > 1:
+        _show_pairs(view, shaded, target)
+
+
+def _show_pairs(view: View, shaded: tuple[float, float], target: float) -> None:
+    st.subheader("Is any difference clear?", anchor=False)
+    pairs = view.intervals(view.comparison.pairs, shaded, target)
+    names = list(pairs["metric"].unique())
+    if not names:
+        st.info("No two models were scored on the same cases.")
+        return
+    place = st.selectbox(
+        "Metric", range(len(names)), format_func=lambda place: metric_label(names[place]), key="paired metric"
+    )
+    verdicts = view.intervals.when_ready(view.comparison.verdicts, names[place], shaded, target) or []
+    # The main model's pairs come first, and the rest are in the table.
+    st.markdown("\n".join(f"- {plain(verdict)}" for verdict in verdicts[: len(view.comparison.names) - 1]))
+    show_table(pairs_table(pairs[pairs["metric"] == names[place]]), "Paired differences")

@@ -1,0 +1,110 @@
+"""The body of Compare for a binary outcome: the answer first, and then a tab for each further question."""
+
+from collections.abc import Callable
+from functools import partial
+
+import streamlit as st
+
+from biopsybench.errors import InputError
+from biopsybench.studies.results import StudyResult
+from biopsybench.tables.export import to_csv
+from pages.widgets.compare.answer import show_decisions, show_headline
+from pages.widgets.compare.cases import show_cases
+from pages.widgets.compare.categories import show_categories
+from pages.widgets.compare.intervals import Intervals
+from pages.widgets.compare.ranking import show_ranking
+from pages.widgets.compare.reader import show_against_reader
+from pages.widgets.compare.subgroups import show_subgroups
+from pages.widgets.compare.threshold import threshold_control
+from pages.widgets.compare.usefulness import show_usefulness
+from pages.widgets.compare.view import View
+from pages.widgets.downloads import download
+from pages.widgets.text import plain
+
+FILES = {
+    "metrics.csv": "Metrics",
+    "pairs.csv": "Paired differences",
+    "birads.csv": "Categories",
+    "predictions.csv": "Predictions",
+}
+
+
+def show_comparison(study_id: str, result: StudyResult) -> None:
+    zero_key = f"zero positive {study_id}"
+    answer = st.container()
+    with answer, st.spinner("Working out the answer. The first time after installing takes longest."):
+        comparison = result.comparison(st.session_state.get(zero_key, False))
+        intervals = Intervals(len(result.predictions))
+    rule = threshold_control(result, comparison, study_id)
+    view = View(study_id, result, comparison, rule, intervals)
+    with answer:
+        if result.study.main in result.failures:
+            st.warning("The main model failed, so this study has no headline. The other models follow.")
+        else:
+            with st.spinner("Working out the intervals"):
+                headline = intervals(comparison.headline, rule)
+            show_headline(headline)
+    if (
+        comparison.schema.scale == "birads"
+        and "incomplete" in (cases := result.dataset.cases)
+        and cases["incomplete"].any()
+    ):
+        st.toggle(
+            "Count category 0 as positive", key=zero_key, help="Otherwise it is no opinion, and its cases are left out."
+        )
+    if len(comparison.names) > 1:
+        show_decisions(intervals(comparison.decisions, rule), view.words)
+
+    sections = _sections(view)
+    tabs = st.tabs(list(sections), key=view.key("section"), on_change="rerun")
+    for tab, section in zip(tabs, sections.values(), strict=True):
+        if tab.open:
+            with tab:
+                try:
+                    section(view)
+                except InputError as error:
+                    st.info(plain(error))
+
+    st.divider()
+    _downloads(view)
+    st.caption(" ".join(map(plain, comparison.notes())))
+    intervals.follow()
+
+
+def _sections(view: View) -> dict[str, Callable[[View], None]]:
+    sections: dict[str, Callable[[View], None]] = {"ROC curves": show_ranking}
+    if view.comparison.reader:
+        sections["BI-RADS categories" if view.comparison.schema.scale == "birads" else "Categories"] = show_categories
+        sections[f"Beside the {plain(view.words.reader)}"] = show_against_reader
+    sections |= {"Usefulness": show_usefulness}
+    sections |= {
+        "Sites" if view.result.study.split.kind == "site" else "Subgroups": show_subgroups,
+        "Cases": show_cases,
+    }
+    return sections | ({"Formula": _show_formulas} if _evolved(view.result) else {})
+
+
+def _evolved(result: StudyResult) -> list[str]:
+    return [label for label in result.trained if result.study.choice(label).name in ("gp", "dgp")]
+
+
+def _show_formulas(view: View) -> None:
+    from pages.widgets.formula import show_formula
+
+    st.caption(
+        "Each formula is the fit on all cases. The figures above come from fits that never saw the cases they scored."
+    )
+    for label in _evolved(view.result):
+        st.subheader(plain(label), anchor=False)
+        show_formula(view.result.fitted(label))
+    st.page_link("pages/formula.py", label="Explore the formulas", query_params={"study": view.study_id})
+
+
+def _downloads(view: View) -> None:
+    def make(name: str) -> bytes:
+        return to_csv(view.comparison.files(view.rule)[name])
+
+    with st.container(horizontal=True):
+        for name, label in FILES.items():
+            if name != "birads.csv" or view.comparison.reader:
+                download(f"{label} (CSV)", name, partial(make, name), key=name, item_id=view.study_id)
