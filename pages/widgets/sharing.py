@@ -1,0 +1,95 @@
+"""Who else may open a stored item, and the link that takes them to it."""
+
+import streamlit as st
+
+from biopsybench.store.access import LAB
+from biopsybench.store.items import Item
+from biopsybench.store.workspace import Workspace
+from pages.widgets import session
+from pages.widgets.audit import show_events
+from pages.widgets.text import plain
+
+_PAGES = {"dataset": "data", "study": "compare"}
+_RIGHTS = {"view": "Can view", "edit": "Can edit"}
+
+
+def open_link(item: Item) -> None:
+    if item.kind in _PAGES:
+        st.page_link(f"pages/{_PAGES[item.kind]}.py", label="Open", query_params={item.kind: item.id})
+
+
+@st.fragment
+def share_control(item: Item, link: str | None = None, key: str = "") -> None:
+    """Show a Share button. `link` is the item's address within the site, if it is not a dataset or a study."""
+    key = f"share {key} {item.id}"
+    panel = st.popover("Share", icon=":material/group:", key=key, on_change="rerun")
+    if not panel.open:
+        return
+    workspace = session.workspace()
+    item = workspace.item(item.id)
+    with panel, st.container(width=440):
+        if item.access != "own":
+            st.markdown(f"{plain(item.owner)} shares this with you, to {item.access}. Only its owner can share it.")
+        elif workspace.person.kind == "guest":
+            st.markdown("Only this browser can open a guest's work. To share it, move it into an account.")
+            st.page_link("pages/account.py", label="Go to Account", icon=":material/person:")
+        else:
+            _current_shares(workspace, item, key)
+            _new_share(workspace, item, key)
+        if link is None and item.kind in _PAGES:
+            link = f"{_PAGES[item.kind]}?{item.kind}={item.id}"
+        if link:
+            st.caption("Its link never changes, and opens only for those who have access.")
+            st.code(f"{session.site_url()}/{link}", language=None, wrap_lines=True)
+        if item.access == "own" and (events := workspace.history(item.id)):
+            with st.expander("Who did what"):
+                show_events(events, columns=["When", "Who", "Did", "Detail"])
+
+
+def _current_shares(workspace: Workspace, item: Item, key: str) -> None:
+    shares = workspace.shares(item.id)
+    st.markdown("**Shared with**" if shares else "**Only you can open this.**")
+    for share in shares:
+        with st.container(horizontal=True, vertical_alignment="center"):
+            st.markdown(f"{plain(share.name)} · {_RIGHTS[share.access].lower()}", width="stretch")
+            st.button(
+                "Stop sharing",
+                key=f"{key} stop {share.person_id}",
+                on_click=workspace.unshare,
+                args=(item.id, share.person_id),
+            )
+    for source in workspace.sources(item.id):
+        if source.access == "own" and (others := workspace.shares(source.id)):
+            names = plain(", ".join(share.name for share in others))
+            st.caption(f"Its cases, “{plain(source.name)}”, are shared with {names} until you stop that too.")
+
+
+def _new_share(workspace: Workspace, item: Item, key: str) -> None:
+    names = {person.id: person.name for person in workspace.colleagues()}
+    if not names:
+        st.caption("There is nobody to share with until this server has other accounts.")
+        return
+    names[LAB] = "Everyone in the lab"
+    grantee = st.selectbox(
+        "Share with", names, index=None, format_func=names.__getitem__, placeholder="Choose", key=f"{key} with"
+    )
+    access = st.radio(
+        "Rights",
+        _RIGHTS,
+        format_func=_RIGHTS.__getitem__,
+        captions=["Open, download and build on it", "Also rename, revise or cancel it"],
+        horizontal=True,
+        key=f"{key} rights",
+        label_visibility="collapsed",
+    )
+    if sources := workspace.sources(item.id):
+        held = " and ".join(f"“{plain(source.name)}”" for source in sources)
+        st.info(f"This holds cases from {held}, so they will be able to view that too.")
+
+    def share() -> None:
+        # Read at the click, since the browser may send a last choice together with it.
+        if chosen := st.session_state[f"{key} with"]:
+            workspace.share(item.id, chosen, st.session_state[f"{key} rights"], with_sources=True)
+            st.session_state[f"{key} with"] = None
+
+    st.button(f"Share to {access}", type="primary", disabled=grantee is None, on_click=share, key=f"{key} add")
