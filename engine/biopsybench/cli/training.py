@@ -74,13 +74,14 @@ def run_and_write(
     options: StudyOptions,
     out: Path,
     write: Callable[["StudyResult", Path], None] = write_comparison,
+    amend: Callable[["Study"], "Study"] = lambda study: study,
 ) -> None:
     """Train, and write the results of the models that finished. Exit with status 1 if any failed."""
     from biopsybench.cli.results import check_out
     from biopsybench.models.registry import model_entry
     from biopsybench.studies.units import expand
 
-    study = plan_study(names, options)
+    study = amend(plan_study(names, options))
     fits = len(expand(dataset, study))
     check_out(out)
     for choice in study.models:

@@ -1,0 +1,1 @@
+"""Mammogram regions and FNA images, turned into an ordinary Dataset."""

@@ -1,0 +1,98 @@
+"""Find the nuclei on a stained slide, or take them from a mask, and trace their outlines."""
+
+from typing import NamedTuple
+
+import numpy as np
+from scipy import ndimage
+from skimage import filters, measure, morphology, segmentation
+
+from biopsybench.errors import InputError
+
+MAX_NUCLEI = 5_000
+_FAINTEST_STAIN = 0.08
+# Otsu's share of variance explained is 0.64 for one bell-shaped group of shades and 0.75 for an even spread.
+_TWO_SHADES = 0.8
+_MARGIN = 3
+_SHEET = 25
+"""Anything this many times the usual area is a sheet of cells that could not be parted."""
+
+
+class Nucleus(NamedTuple):
+    outline: np.ndarray
+    """(row, column) points around it; the last repeats the first."""
+    shades: np.ndarray
+    """The grey values inside it, from 0 to 255."""
+
+
+def find_nuclei(slide: np.ndarray, smallest: int) -> np.ndarray:
+    """Number the dark objects of a grey slide that are at least `smallest` pixels across, parting any that touch."""
+    smooth = filters.gaussian(slide, 1)
+    stained = smooth < filters.threshold_otsu(smooth)
+    if not stained.any() or smooth[~stained].mean() - smooth[stained].mean() < _FAINTEST_STAIN:
+        return np.zeros(slide.shape, int)
+    least_area = np.pi * smallest**2 / 4
+    nuclei, count = np.zeros(slide.shape, int), 0
+    clumps = measure.label(stained)
+    for clump in measure.regionprops(clumps):
+        if clump.area >= least_area:
+            box = tuple(slice(max(side.start - _MARGIN, 0), side.stop + _MARGIN) for side in clump.slice)
+            dark = _without_cytoplasm(smooth[box], clumps[box] == clump.label, least_area)
+            parts = _parted(_to_half_height(smooth[box], dark), smallest)
+            nuclei[box][parts > 0] = parts[parts > 0] + count
+            count += parts.max()
+    areas = np.bincount(nuclei.ravel())
+    kept = (areas >= least_area) & (np.arange(len(areas)) > 0)
+    if kept.any():
+        kept &= areas <= _SHEET * np.median(areas[kept])
+    return np.where(kept[nuclei], nuclei, 0)
+
+
+def trace_nuclei(slide: np.ndarray, mask: np.ndarray) -> list[Nucleus]:
+    """Outline each connected patch of one value in the mask. Those cut by the picture's edge are left out."""
+    if mask.shape != slide.shape:
+        sizes = [f"{width} × {height}" for height, width in (mask.shape, slide.shape)]
+        raise InputError(f"its mask is {sizes[0]} and the image is {sizes[1]}; they must match")
+    # Some tools draw black nuclei on white, so the background is whatever fills most of the border.
+    values, counts = np.unique(np.concatenate([mask[0], mask[-1], mask[:, 0], mask[:, -1]]), return_counts=True)
+    background = values[counts.argmax()] if (mask == 0).mean() < 0.5 and np.isin(mask, [0, mask.max()]).all() else 0
+    numbered = segmentation.clear_border(measure.label(mask, background=background, connectivity=1))
+    objects = measure.regionprops(numbered)
+    if len(objects) > MAX_NUCLEI:
+        raise InputError(f"it has more than the limit of {MAX_NUCLEI:,} nuclei; use a smaller field")
+    nuclei = []
+    for each in objects:
+        # Blurring by a pixel takes out the staircase, which would lengthen the perimeter by a twentieth.
+        blurred = ndimage.gaussian_filter(np.pad(each.image_filled, _MARGIN).astype(float), 1)
+        if contours := measure.find_contours(blurred, 0.5):
+            outline = max(contours, key=len) + each.bbox[:2] - _MARGIN
+            nuclei.append(Nucleus(outline, slide[each.slice][each.image_filled] * 255.0))
+    return nuclei
+
+
+def _without_cytoplasm(shades: np.ndarray, clump: np.ndarray, least_area: float) -> np.ndarray:
+    """Keep the darker part of a clump that has two plain shades, unless that part is too small to be a nucleus."""
+    inner = shades[ndimage.binary_erosion(clump, iterations=2)]
+    if inner.size and np.ptp(inner) > _FAINTEST_STAIN:
+        threshold = filters.threshold_otsu(inner)
+        dark, pale = inner[inner <= threshold], inner[inner > threshold]
+        explained = 1 - (dark.size * dark.var() + pale.size * pale.var()) / (inner.size * inner.var())
+        if explained > _TWO_SHADES and dark.size >= least_area:
+            return clump & (shades <= threshold)
+    return clump
+
+
+def _to_half_height(shades: np.ndarray, clump: np.ndarray) -> np.ndarray:
+    """Draw the edge halfway between the clump's shade and that just outside it, where a blurred edge truly lies."""
+    around = ndimage.binary_dilation(clump, iterations=_MARGIN) & ~ndimage.binary_dilation(clump)
+    if around.any():
+        clump = clump & (shades < (np.median(shades[clump]) + np.median(shades[around])) / 2)
+    return ndimage.binary_fill_holes(clump)
+
+
+def _parted(clump: np.ndarray, smallest: int) -> np.ndarray:
+    """Split a clump at its waists, by a watershed on the distance from its edge."""
+    padded = np.pad(clump, 1)
+    depth = ndimage.gaussian_filter(ndimage.distance_transform_edt(padded), 1)
+    # Levelling each summit first keeps a ridge of equal heights as one nucleus.
+    summits = morphology.local_maxima(morphology.reconstruction(depth - 1, depth)) & (depth > smallest / 4)
+    return segmentation.watershed(-depth, measure.label(summits), mask=padded)[1:-1, 1:-1]
