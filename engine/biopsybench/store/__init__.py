@@ -1,0 +1,1 @@
+"""Everything that users keep: one SQLite file, with owners, sharing and migrations."""

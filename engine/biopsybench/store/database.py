@@ -1,0 +1,142 @@
+"""The SQLite file: private, migrated, durable, and safe on a full disk."""
+
+import shutil
+import sqlite3
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from pathlib import Path
+from typing import Any
+
+from sqlalchemy import URL, Connection, Engine, create_engine, event
+from sqlalchemy.exc import OperationalError
+
+from biopsybench.errors import InputError
+from biopsybench.store.schema import REVISION
+
+FILE_NAME = "store.sqlite"
+MIGRATIONS = Path(__file__).parent / "migrations"
+# Kept free, so that signing in, cancelling and deleting still work when nothing new fits.
+RESERVE_BYTES = 32_000_000
+_WAIT_SECONDS = 60
+
+
+class DiskFull(InputError):
+    def __init__(self) -> None:
+        super().__init__(
+            "The disk is full or cannot be written to, so this was not saved. What was stored before is safe. "
+            "Delete datasets or studies that you no longer need, or ask the administrator for more space."
+        )
+
+
+class Database:
+    def __init__(self, home: Path) -> None:
+        self.path = home / FILE_NAME
+        revision = check_revision(self.path) if self.path.exists() else None
+        make_private_home(home)
+        if revision != REVISION:
+            with full_disk_explained():
+                _migrate(self.path)
+        # Without secure_delete, deleted rows would stay readable in the file's free pages.
+        self.engine = _engine(self.path, "foreign_keys=ON", "secure_delete=ON", "journal_size_limit=16000000")
+
+    @contextmanager
+    def reading(self) -> Iterator[Connection]:
+        """Yield one consistent view, which never waits for a writer."""
+        with full_disk_explained(), self.engine.connect() as connection:
+            connection.exec_driver_sql("BEGIN")
+            yield connection
+
+    @contextmanager
+    def writing(self) -> Iterator[Connection]:
+        """Yield a transaction that holds the write lock from its start, so that what it checks stays true."""
+        with full_disk_explained(), self.engine.begin() as connection:
+            connection.exec_driver_sql("BEGIN IMMEDIATE")
+            yield connection
+
+    def has_room(self, size: int = 0) -> bool:
+        # New data is written twice: to the write-ahead log, then to the file.
+        return shutil.disk_usage(self.path).free >= 2 * size + RESERVE_BYTES
+
+    def scrub(self) -> None:
+        """Empty the write-ahead log, which still holds what was just deleted."""
+        with full_disk_explained(), self.engine.connect() as connection:
+            connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)")
+
+
+@contextmanager
+def full_disk_explained() -> Iterator[None]:
+    try:
+        yield
+    except (OperationalError, sqlite3.OperationalError) as error:
+        code = getattr(error, "orig", error).sqlite_errorcode
+        if code & 0xFF in (sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR):
+            raise DiskFull from None
+        raise
+
+
+def make_private_home(home: Path) -> None:
+    try:
+        home.mkdir(mode=0o700, parents=True, exist_ok=True)
+        # SQLite gives its companion files the permissions of this one. It must not be opened if it exists:
+        # closing any descriptor would drop the locks that this process holds on it.
+        if not (home / FILE_NAME).exists():
+            (home / FILE_NAME).touch(mode=0o600)
+    except OSError as error:
+        raise InputError(
+            f"Nothing can be stored in {home}: {error.strerror}. Set BIOPSYBENCH_HOME to a folder of your own."
+        ) from None
+
+
+def read_only(path: Path) -> closing[sqlite3.Connection]:
+    return closing(sqlite3.connect(f"{path.resolve().as_uri()}?mode=ro", uri=True, timeout=_WAIT_SECONDS))
+
+
+def check_revision(path: Path) -> str | None:
+    """Return a store's schema revision, or None if it is still empty, without changing the file."""
+    try:
+        with read_only(path) as connection:
+            if not connection.execute("SELECT count(*) FROM sqlite_master").fetchone()[0]:
+                return None
+            (revision,) = connection.execute("SELECT version_num FROM alembic_version").fetchone()
+    except sqlite3.DatabaseError as error:
+        raise InputError(
+            f"{path} cannot be read as a biopsybench store ({error}). Check the path and its permissions, "
+            "or use a backup."
+        ) from None
+    if revision > REVISION:
+        raise InputError(
+            f"{path} was written by a newer version of biopsybench, and has been left untouched. "
+            "Upgrade biopsybench to open it."
+        )
+    return revision
+
+
+def _engine(path: Path, *pragmas: str) -> Engine:
+    engine = create_engine(
+        URL.create("sqlite", database=str(path)),
+        connect_args={"isolation_level": None, "timeout": _WAIT_SECONDS},
+        hide_parameters=True,  # An error is logged, and its parameters are patient data.
+        max_overflow=-1,
+    )
+
+    @event.listens_for(engine, "connect")
+    def configure(connection: sqlite3.Connection, _: Any) -> None:
+        for pragma in ("synchronous=FULL", *pragmas):
+            connection.execute(f"PRAGMA {pragma}")
+
+    return engine
+
+
+def _migrate(path: Path) -> None:
+    from alembic import command
+    from alembic.config import Config
+    from filelock import FileLock
+
+    # Foreign keys stay off here, or rebuilding a table would cascade to its children.
+    engine = _engine(path, "auto_vacuum=FULL", "journal_mode=WAL")
+    with FileLock(path.with_name("migration.lock"), mode=0o600), engine.begin() as connection:
+        connection.exec_driver_sql("BEGIN IMMEDIATE")
+        config = Config(attributes={"connection": connection})
+        config.set_main_option("script_location", str(MIGRATIONS).replace("%", "%%"))
+        command.upgrade(config, "head")
+    engine.dispose()

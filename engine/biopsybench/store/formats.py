@@ -1,0 +1,41 @@
+"""Datasets and unit results as stored, and as sent to workers: Parquet and JSON, which run no code."""
+
+import io
+import zlib
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+if TYPE_CHECKING:
+    from biopsybench.studies.units import UnitResult
+    from biopsybench.tables.dataset import Dataset
+
+
+class PackedDataset(NamedTuple):
+    schema: dict[str, Any]
+    cells: bytes
+
+
+def pack_dataset(dataset: "Dataset") -> PackedDataset:
+    return PackedDataset(dataset.schema.model_dump(mode="json"), dataset.cells.to_parquet(compression="zstd"))
+
+
+def unpack_dataset(packed: PackedDataset) -> "Dataset":
+    import pandas as pd
+
+    from biopsybench.tables.dataset import Dataset
+    from biopsybench.tables.schema import Schema
+
+    return Dataset(pd.read_parquet(io.BytesIO(packed.cells)), Schema.model_validate(packed.schema))
+
+
+def summarise_dataset(dataset: "Dataset") -> dict[str, Any]:
+    return {"hash": dataset.hash, "rows": len(dataset.cells), "outcome_kind": dataset.outcome_kind}
+
+
+def pack_result(result: "UnitResult") -> bytes:
+    return zlib.compress(result.model_dump_json().encode(), level=1)
+
+
+def unpack_result(packed: bytes) -> "UnitResult":
+    from biopsybench.studies.units import UnitResult
+
+    return UnitResult.model_validate_json(zlib.decompress(packed))
