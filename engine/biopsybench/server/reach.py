@@ -4,7 +4,7 @@ from urllib.parse import urlsplit
 
 from starlette.requests import HTTPConnection
 
-from biopsybench.server.settings import is_loopback
+from biopsybench.loopback import is_loopback
 from biopsybench.server.site import Site
 
 _PROXY_HEADERS = ("forwarded", "x-forwarded-", "x-real-ip", "via")

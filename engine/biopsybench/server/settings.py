@@ -1,6 +1,5 @@
 """How the administrator has set the server up."""
 
-import ipaddress
 import os
 from typing import Self
 from urllib.parse import urlsplit
@@ -8,17 +7,11 @@ from urllib.parse import urlsplit
 from pydantic import BaseModel, Field, SecretStr, ValidationError, field_validator, model_validator
 
 from biopsybench.errors import InputError
+from biopsybench.loopback import is_loopback
 
 
 def variable(field: str) -> str:
     return f"BIOPSYBENCH_{field.upper()}"
-
-
-def is_loopback(host: str | None) -> bool:
-    try:
-        return host == "localhost" or ipaddress.ip_address(host or "").is_loopback
-    except ValueError:
-        return False
 
 
 class Settings(BaseModel, frozen=True):

@@ -8,8 +8,9 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 from urllib.parse import urlsplit
 
+from biopsybench.loopback import is_loopback
 from biopsybench.server import logs
-from biopsybench.server.settings import Settings, is_loopback
+from biopsybench.server.settings import Settings
 from biopsybench.store.schema import now
 from biopsybench.store.store import Store
 

@@ -5,7 +5,7 @@ import sqlite3
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from sqlalchemy import URL, Connection, Engine, create_engine, event
 from sqlalchemy.exc import OperationalError
@@ -13,11 +13,15 @@ from sqlalchemy.exc import OperationalError
 from biopsybench.errors import InputError
 from biopsybench.store.schema import REVISION
 
+if TYPE_CHECKING:
+    from filelock import FileLock
+
 FILE_NAME = "store.sqlite"
 MIGRATIONS = Path(__file__).parent / "migrations"
 # Kept free, so that signing in, cancelling and deleting still work when nothing new fits.
 RESERVE_BYTES = 32_000_000
 _WAIT_SECONDS = 60
+_SCRUB_SECONDS = 2
 
 
 class DiskFull(InputError):
@@ -58,9 +62,19 @@ class Database:
         return shutil.disk_usage(self.path).free >= 2 * size + RESERVE_BYTES
 
     def scrub(self) -> None:
-        """Empty the write-ahead log, which still holds what was just deleted."""
-        with full_disk_explained(), self.engine.connect() as connection:
-            connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)")
+        """Empty the write-ahead log, which still holds what was just deleted.
+
+        Writers wait while this waits for readers, so during a backup it gives up. The supervisor comes back to it.
+        """
+        with full_disk_explained(), closing(sqlite3.connect(self.path, timeout=_SCRUB_SECONDS)) as connection:
+            connection.execute("PRAGMA wal_checkpoint(TRUNCATE)")
+
+
+def supervisor_lock(home: Path) -> "FileLock":
+    """Return the lock that is held by the one supervisor that runs a home's jobs."""
+    from filelock import FileLock
+
+    return FileLock(home / "supervisor.lock", mode=0o600)
 
 
 @contextmanager
@@ -94,7 +108,7 @@ def read_only(path: Path) -> closing[sqlite3.Connection]:
 def check_revision(path: Path) -> str | None:
     """Return a store's schema revision, or None if it is still empty, without changing the file."""
     try:
-        with read_only(path) as connection:
+        with full_disk_explained(), read_only(path) as connection:
             if not connection.execute("SELECT count(*) FROM sqlite_master").fetchone()[0]:
                 return None
             (revision,) = connection.execute("SELECT version_num FROM alembic_version").fetchone()

@@ -1,6 +1,7 @@
 """Datasets and unit results as stored, and as sent to workers: Parquet and JSON, which run no code."""
 
 import io
+import json
 import zlib
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -33,6 +34,11 @@ def summarise_dataset(dataset: "Dataset") -> dict[str, Any]:
 
 def pack_result(result: "UnitResult") -> bytes:
     return zlib.compress(result.model_dump_json().encode(), level=1)
+
+
+def pack_failure(unit: dict[str, Any], reason: str) -> bytes:
+    """Return the result of a unit that gave none itself, without importing the science."""
+    return zlib.compress(json.dumps({"unit": unit, "failure": reason}).encode())
 
 
 def unpack_result(packed: bytes) -> "UnitResult":

@@ -1,11 +1,18 @@
 """How far a job has come."""
 
-from typing import Literal
+from typing import Any, Literal, NamedTuple
 
 from pydantic import BaseModel
 
 Status = Literal["queued", "running", "finished", "failed", "cancelled"]
 ACTIVE = ("queued", "running")
+
+
+class StoredUnit(NamedTuple):
+    number: int
+    unit: dict[str, Any]
+    seconds: float | None
+    """None until it is done."""
 
 
 class Curve(BaseModel, frozen=True):

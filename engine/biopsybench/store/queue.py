@@ -11,7 +11,7 @@ from biopsybench.store.datasets import read_dataset
 from biopsybench.store.formats import PackedDataset
 from biopsybench.store.items import grow
 from biopsybench.store.jobs import end_job
-from biopsybench.store.progress import ACTIVE, JobProgress
+from biopsybench.store.progress import ACTIVE, JobProgress, StoredUnit
 from biopsybench.store.schema import items, jobs, people, units
 
 if TYPE_CHECKING:
@@ -33,13 +33,6 @@ class QueuedJob(NamedTuple):
     owner_id: str
 
 
-class StoredUnit(NamedTuple):
-    number: int
-    unit: dict[str, Any]
-    seconds: float | None
-    """None until it is done."""
-
-
 class Queue:
     def __init__(self, store: "Store") -> None:
         self._store = store
@@ -49,6 +42,10 @@ class Queue:
         """Return the unfinished jobs, oldest first. Those of a disabled person wait."""
         with self._database.reading() as connection:
             return [QueuedJob(*row) for row in connection.execute(_ACTIVE_JOBS)]
+
+    def unfinished(self) -> set[str]:
+        with self._database.reading() as connection:
+            return set(connection.scalars(select(jobs.c.item_id).where(_ACTIVE)))
 
     def units(self, id: str) -> list[StoredUnit]:
         query = select(units.c.number, units.c.unit, units.c.seconds).where(units.c.item_id == id)

@@ -1,0 +1,114 @@
+"""Keeps an executor busy with the units of several jobs. It knows nothing of where jobs are stored."""
+
+import time
+from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
+from typing import Any, NamedTuple
+
+from biopsybench.errors import Cancelled
+from biopsybench.jobs.fairness import FairShare
+from biopsybench.jobs.job import Flight, Job
+from biopsybench.jobs.work import Allowance, Executor, UnitFailed, Work, WorkerLost
+from biopsybench.store.progress import JobProgress
+
+MOST_LOSSES = 5
+# After this long behind other people's units, a person gets the executor's spare worker.
+PATIENCE_SECONDS = 3.0
+_STEP_SECONDS = 0.2
+_MOST_IN_FLIGHT = 4096
+
+
+class Outcome(NamedTuple):
+    job: str
+    number: int
+    unit: dict[str, Any]
+    seconds: float
+    failure: str | None
+    result: Any
+    """None if the unit gave none."""
+
+
+class Dispatcher:
+    def __init__(self, executor: Executor) -> None:
+        self.jobs: dict[str, Job] = {}
+        self.allowance = Allowance()
+        self._executor = executor
+        self._share = FairShare()
+        self._threads = ThreadPoolExecutor(_MOST_IN_FLIGHT)
+        self._flights: dict[Future[Any], Flight] = {}
+
+    def step(self, paused: bool = False) -> list[Outcome]:
+        """Wait a moment for units to end, start others unless paused, and return those that ended."""
+        if not paused:
+            self._launch()
+        if self._flights:
+            wait(self._flights, _STEP_SECONDS, FIRST_COMPLETED)
+        else:
+            time.sleep(_STEP_SECONDS)
+        self._share.charge(self.jobs.values(), time.monotonic())
+        outcomes = [each for future in list(self._flights) if future.done() for each in self._collect(future)]
+        # Now, so that the workers do not stand idle while the caller saves the outcomes.
+        if not paused:
+            self._launch()
+        return outcomes
+
+    def progress(self) -> dict[str, JobProgress]:
+        stalled = [job for job in self._share.order(self.jobs.values()) if not job.flights]
+        places = {job.id: place for place, job in enumerate(stalled, 1)}
+        return {
+            id: job.progress(places.get(id), "" if job.flights else self._executor.waiting_for)
+            for id, job in self.jobs.items()
+        }
+
+    def drop(self, id: str) -> None:
+        for flight in self.jobs.pop(id).flights:
+            flight.aborted = True
+        self._executor.release(id)
+
+    def close(self) -> None:
+        for id in list(self.jobs):
+            self.drop(id)
+        self._threads.shutdown()
+        self._executor.close()
+
+    def _launch(self) -> None:
+        while (order := self._share.order(self.jobs.values())) and self._has_room_for(order[0]):
+            job = order[0]
+            flight = job.take_off()
+            work = Work(job.id, job.program, job.units[flight.number], self.allowance)
+            self._flights[self._threads.submit(self._executor.run, work, flight.watch)] = flight
+
+    def _has_room_for(self, job: Job) -> bool:
+        excess = len(self._flights) - self._executor.capacity()
+        if excess < 0:
+            return True
+        unserved = all(flight.job.owner != job.owner for flight in self._flights.values())
+        return unserved and excess < self._executor.spare and time.monotonic() - job.queued_at > PATIENCE_SECONDS
+
+    def _collect(self, future: Future[Any]) -> list[Outcome]:
+        flight = self._flights.pop(future)
+        job, number = flight.job, flight.number
+        if flight.aborted:
+            return []
+        job.land(flight)
+        seconds, result = 0.0, None
+        try:
+            seconds, failure, result = future.result()
+        except Cancelled:  # Its job was deleted just as it began.
+            return []
+        except UnitFailed as error:
+            failure = str(error)
+        except WorkerLost as error:
+            job.losses[number] += 1
+            if job.losses[number] < MOST_LOSSES:
+                job.waiting.appendleft(number)
+                return []
+            failure = (
+                f"Its worker process stopped {MOST_LOSSES} times ({error}), most likely for lack of memory. "
+                "Use lighter settings or less data."
+            )
+        job.count_done(flight.model, seconds)
+        abandoned = [] if failure is None else job.give_up(flight.model)
+        return [
+            Outcome(job.id, number, job.units[number], seconds, failure, result),
+            *(Outcome(job.id, other, job.units[other], 0.0, failure, None) for other in abandoned),
+        ]
