@@ -20,6 +20,7 @@ class DatasetInfo(Item):
     hash: str
     rows: int
     outcome_kind: "OutcomeKind"
+    origin: str = ""
 
 
 def read_dataset(connection: Connection, id: str) -> PackedDataset:

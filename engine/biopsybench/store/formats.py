@@ -29,7 +29,8 @@ def unpack_dataset(packed: PackedDataset) -> "Dataset":
 
 
 def summarise_dataset(dataset: "Dataset") -> dict[str, Any]:
-    return {"hash": dataset.hash, "rows": len(dataset.cells), "outcome_kind": dataset.outcome_kind}
+    size = {"hash": dataset.hash, "rows": len(dataset.cells)}
+    return size | {"outcome_kind": dataset.outcome_kind, "origin": dataset.schema.origin}
 
 
 def pack_result(result: "UnitResult") -> bytes:
