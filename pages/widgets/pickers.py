@@ -42,7 +42,7 @@ def pick_dataset(outcome: "OutcomeKind | None" = None, label: str = "Dataset") -
     listed = [each for each in workspace().datasets() if outcome in (None, each.outcome_kind)]
     if not listed:
         nothing_yet("There are no data here yet. Start with an example, or upload a file.", "data", "Choose data")
-    info = _pick("dataset", label, listed, workspace().item)
+    info = pick("dataset", label, listed, workspace().item)
     return PickedDataset(info, workspace().dataset(info.id))
 
 
@@ -61,7 +61,7 @@ def pick_study(outcome: "OutcomeKind | None" = None, label: str = "Study") -> Pi
     if not listed:
         _refuse_dead_link("study", workspace().item)
         nothing_yet("No study that this page can show has finished yet.", "train", "Train models")
-    info = _pick("study", label, listed, workspace().item)
+    info = pick("study", label, listed, workspace().item)
     return PickedStudy(info, workspace().result(info.id))
 
 
@@ -98,7 +98,7 @@ def _refuse_dead_link(kind: str, find: Callable[[str], "Item"]) -> None:
             st.stop()
 
 
-def _pick(kind: str, label: str, listed: list[Stored], find: Callable[[str], "Item"]) -> Stored:
+def pick(kind: str, label: str, listed: list[Stored], find: Callable[[str], "Item"]) -> Stored:
     _refuse_dead_link(kind, find)
     names, key = distinct_names(listed), f"pick {kind}"
     wanted = _wanted(kind)
