@@ -1,0 +1,1 @@
+"""Genetic programming: the search for a formula, and the formula that it finds."""

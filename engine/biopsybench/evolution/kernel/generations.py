@@ -1,0 +1,108 @@
+"""The generation loop of one island."""
+
+import hashlib
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from biopsybench.compiled import kernel
+from biopsybench.evolution.kernel.breeding import cross, grow, mutate
+from biopsybench.evolution.kernel.losses import cost, count_terms
+from biopsybench.evolution.kernel.nodes import copy_program
+from biopsybench.evolution.kernel.state import FRONT_SIZES, below, doubles, inner, integers, mixed, plain, uniform
+
+HISTORY = ("cost", "size", "diversity")
+"""What is recorded of each generation: the best cost, the mean size and the share of distinct programs."""
+_RECORDED = len(HISTORY)
+
+
+@inner
+def _tournament(s: Any) -> Any:
+    costs, winner = doubles(s.parent_costs), below(s, s.population)
+    for _ in range(s.tournament - 1):
+        rival = below(s, s.population)
+        winner = rival if costs[rival] < costs[winner] else winner
+    return integers(s.parents + 8 * s.capacity * winner)
+
+
+@inner
+def _found(s: Any, child: Any) -> None:
+    """Write a program of the first generation: ramped half-and-half, grown to fit the limits."""
+    most = s.initial_depth + (s.initial_depth < s.max_depth) * below(s, plain(2))
+    while True:
+        grow(s, child, s.initial_depth, most, s.max_length, 1.0 if uniform(s) < 0.5 else 0.6)
+        terms = count_terms(s, child)
+        if terms <= s.max_terms and child[0] + 2 * (terms - 1) <= s.max_length:
+            return
+
+
+@inner
+def _breed(s: Any, child: Any) -> None:
+    parent, draft = _tournament(s), integers(s.draft)
+    if uniform(s) < s.crossover and cross(s, parent, _tournament(s), draft):
+        parent = draft
+    if not (uniform(s) < s.mutation and mutate(s, parent, child)):
+        copy_program(parent, child)
+
+
+@inner
+def _recall(s: Any, child: Any, size: int) -> int:
+    """Return the address of a program's cache entry: its hash, the generation that last had it, and its cost."""
+    digest = np.uint64(0)
+    for place in range(child[0]):
+        digest += mixed(np.uint64(child[place + 1]) + mixed(np.uint64(place + 1)))
+    key = np.int64(mixed(digest))
+    address = s.cache + 24 * (key >> 32 & s.cache_mask)
+    entry = integers(address)
+    if entry[0] != key:
+        entry[0], entry[1] = key, -1
+        doubles(address)[2] = found = cost(s, child)
+        s.computed += 1
+        place = size if size < FRONT_SIZES else FRONT_SIZES
+        if found < doubles(s.front_costs)[place]:
+            doubles(s.front_costs)[place] = found
+            copy_program(child, integers(s.front + 8 * s.capacity * place))
+    return address
+
+
+def _cached_for(sources: int) -> Any:
+    """numba notices a change to this file alone, but its cache key includes a closure, which here names the others."""
+
+    def advance(states: Any) -> int:
+        """Make the next generations, up to `until`. Return early when stopped, or when programs need more room."""
+        s = states[0]
+        while s.generation <= s.until and s.longest <= s.roomy:
+            costs = doubles(s.child_costs)
+            best = sizes = distinct = longest = 0
+            for place in range(s.population):
+                if integers(s.stop)[0]:
+                    return 0
+                child = integers(s.children + 8 * s.capacity * place)
+                if s.generation == 0:
+                    _found(s, child)
+                elif place == 0:
+                    copy_program(integers(s.parents + 8 * s.capacity * s.best), child)
+                else:
+                    _breed(s, child)
+                size = child[0] + 2 * (count_terms(s, child) - 1)
+                entry = _recall(s, child, size)
+                clone = integers(entry)[1] == s.generation
+                integers(entry)[1] = s.generation
+                costs[place] = np.inf if clone and s.no_clones else doubles(entry)[2]
+                best = place if costs[place] < costs[best] else best
+                longest = size if size > longest else longest
+                sizes += size
+                distinct += not clone
+            record = doubles(s.history + 8 * _RECORDED * s.generation)
+            record[0], record[1], record[2] = costs[best], sizes / s.population, distinct / s.population
+            s.parents, s.children, s.parent_costs, s.child_costs = s.children, s.parents, s.child_costs, s.parent_costs
+            s.best, s.longest = best, longest
+            s.generation += 1
+        return sources
+
+    return kernel(no_cfunc_wrapper=True)(advance)
+
+
+_FILES = [*sorted(Path(__file__).parent.glob("*.py")), Path(__file__).parents[1] / "primitives.py"]
+advance = _cached_for(int(hashlib.sha256(b"".join(file.read_bytes() for file in _FILES)).hexdigest()[:15], 16))

@@ -1,0 +1,79 @@
+"""A program in the kernel: a row of int64 holding its length, its nodes in DEAP's prefix order, and a closing 0.
+
+A node packs its depth (8 bits), its code (24 bits) and, for a constant, a float32. With the depth at hand, a subtree
+ends at the next node that is no deeper, and a graft never has to revisit its ancestors.
+"""
+
+from typing import Any
+
+import numpy as np
+from deap import gp
+from llvmlite import ir
+from numba import types
+from numba.extending import intrinsic
+
+from biopsybench.evolution import trees
+from biopsybench.evolution.kernel.state import inner
+from biopsybench.evolution.primitives import PRIMITIVES
+
+LOG, EXP, ADD, SUB, MUL, DIV, LESS, GREATER, CHOOSE, CONSTANT, INPUT = range(len(PRIMITIVES) + 2)
+"""The codes. Input number k is INPUT + k."""
+DEPTH = 0xFF
+KINDS = (*PRIMITIVES, "constant", "input")
+
+
+@intrinsic
+def code_of(typing: Any, node: Any) -> Any:
+    def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        return builder.and_(builder.lshr(values[0], values[0].type(8)), values[0].type(0xFFFFFF))
+
+    return types.int64(types.int64), lower
+
+
+@intrinsic
+def value_of(typing: Any, node: Any) -> Any:
+    def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        high = builder.trunc(builder.lshr(values[0], values[0].type(32)), ir.IntType(32))
+        return builder.bitcast(high, ir.FloatType())
+
+    return types.float32(types.int64), lower
+
+
+@intrinsic
+def constant(typing: Any, value: Any) -> Any:
+    """Return the node, at depth 0, for a number."""
+
+    def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        bits = builder.zext(builder.bitcast(values[0], ir.IntType(32)), ir.IntType(64))
+        return builder.or_(builder.shl(bits, bits.type(32)), bits.type(CONSTANT << 8))
+
+    return types.int64(types.float32), lower
+
+
+@inner
+def arity_of(code: int) -> int:
+    return (code < CONSTANT) * (1 + (code > EXP) + (code == CHOOSE))
+
+
+@inner
+def subtree_end(program: Any, start: int) -> int:
+    end = start + 1
+    while program[end] & DEPTH > program[start] & DEPTH:
+        end += 1
+    return end
+
+
+@inner
+def copy_program(source: Any, target: Any) -> None:
+    for place in range(source[0] + 2):
+        target[place] = source[place]
+
+
+def unpack(row: np.ndarray) -> gp.PrimitiveTree:
+    nodes = row[1 : row[0] + 1]
+    codes, values = (nodes >> 8 & 0xFFFFFF).tolist(), (nodes >> 32).astype(np.int32).view(np.float32)
+    # The shortest decimal of a float32 is the value as the data had it, so a threshold keeps its side in float64.
+    return trees.from_tokens(
+        KINDS[code] if code < CONSTANT else float(str(value)) if code == CONSTANT else f"ARG{code - INPUT}"
+        for code, value in zip(codes, values, strict=True)
+    )

@@ -1,0 +1,73 @@
+"""Programs as DEAP trees: building them from plain tokens, walking them, and the one float64 evaluator."""
+
+import re
+from collections.abc import Callable, Iterable
+from typing import Any, TypeVar
+
+import numpy as np
+from deap import gp
+
+from biopsybench.errors import InputError
+from biopsybench.evolution.primitives import FUNCTIONS, PRIMITIVES
+
+Token = str | float
+"""A function's name, an input as ARG0, ARG1 and so on, or a constant."""
+Result = TypeVar("Result")
+
+
+def node(token: Token) -> gp.Primitive | gp.Terminal:
+    if not isinstance(token, str):
+        return gp.Terminal(float(token), False, object)
+    if token in PRIMITIVES:
+        return PRIMITIVES[token]
+    if re.fullmatch(r"ARG\d+", token):
+        return gp.Terminal(token, True, object)
+    raise InputError("This formula holds an unknown function, so it is damaged. Train the model again.")
+
+
+def from_tokens(tokens: Iterable[Token]) -> gp.PrimitiveTree:
+    """Build a tree without DEAP's `from_string`, which calls `eval`."""
+    return gp.PrimitiveTree(map(node, tokens))
+
+
+def to_tokens(tree: gp.PrimitiveTree) -> list[Token]:
+    return [each.name if each.arity else each.value for each in tree]
+
+
+def fold(
+    tree: gp.PrimitiveTree,
+    constant: Callable[[float], Result],
+    feature: Callable[[int], Result],
+    function: Callable[..., Result],
+) -> Result:
+    """Work up from the leaves. `function` gets a name and the results for its operands."""
+    stack: list[Result] = []
+    for each in reversed(tree):
+        if each.arity:
+            stack.append(function(each.name, *(stack.pop() for _ in range(each.arity))))
+        else:
+            stack.append(feature(int(each.value[3:])) if isinstance(each.value, str) else constant(each.value))
+    return stack.pop()
+
+
+def evaluate(tree: gp.PrimitiveTree, matrix: np.ndarray) -> np.ndarray:
+    """Return a tree's value for each row. It is infinite or NaN only where float64 overflows."""
+    with np.errstate(all="ignore"):
+        value: Any = fold(tree, np.float64, matrix.T.__getitem__, lambda name, *operands: FUNCTIONS[name](*operands))
+    return np.broadcast_to(value, len(matrix))
+
+
+def features_in(tree: gp.PrimitiveTree) -> list[int]:
+    return sorted(fold(tree, lambda value: set(), lambda place: {place}, lambda name, *sets: set().union(*sets)))
+
+
+def summands(tree: gp.PrimitiveTree) -> list[slice]:
+    """Return the places of the terms that the top of a tree adds up."""
+    places, at = [], 0
+    while at < len(tree):
+        if tree[at].name == "add":
+            at += 1
+        else:
+            places.append(tree.searchSubtree(at))
+            at = places[-1].stop
+    return places
