@@ -1,0 +1,1 @@
+"""Statistics for a binary outcome. Every table and sentence comes from a `Comparison`."""

@@ -1,0 +1,73 @@
+"""The reader's scale: BI-RADS for a radiologist, C1 to C5 for a cytologist."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+INCOMPLETE = "0"
+_FIRST_POSITIVE = {"birads": "4", "fnac": "C3"}
+_USUALLY_DOWNGRADED = ("4", "4A", "4B", "C3")
+_NEVER_DOWNGRADED = (INCOMPLETE, "4C", "5", "C5")
+
+
+@dataclass(frozen=True, eq=False)
+class Assessment:
+    """The reader's opinion of each lesion."""
+
+    categories: tuple[str, ...]
+    """Those that occur, from least to most suspicious."""
+    codes: np.ndarray
+    """Each lesion's place in `categories`, or -1 where she gave no opinion."""
+    incomplete: np.ndarray
+    """The lesions whose only entry is BI-RADS 0, or C1."""
+    cutoff: str
+    """The lowest category that she sends on."""
+
+    def rank(self, category: str) -> float:
+        """Return a category as a score: 4 for "4" or "C4", and 4.1 to 4.3 for "4A" to "4C"."""
+        return _rank(self.cutoff if category == INCOMPLETE else category)
+
+    @property
+    def ranks(self) -> np.ndarray:
+        return np.array([self.rank(category) for category in self.categories])
+
+    @property
+    def cutoffs(self) -> tuple[str, ...]:
+        """The categories from which she could flag. Category 0, where it counts, goes with her usual one."""
+        return tuple(dict.fromkeys(self.cutoff if each == INCOMPLETE else each for each in self.categories))
+
+    @property
+    def flagged(self) -> np.ndarray:
+        """Whether she sends on each category."""
+        return self.ranks >= self.rank(self.cutoff)
+
+    @property
+    def downgradable(self) -> tuple[str, ...]:
+        sent_on = (category for category, flagged in zip(self.categories, self.flagged, strict=True) if flagged)
+        return tuple(category for category in sent_on if category not in _NEVER_DOWNGRADED)
+
+    @property
+    def default_downgrade(self) -> tuple[str, ...]:
+        return tuple(category for category in self.categories if category in _USUALLY_DOWNGRADED)
+
+
+def read_assessment(rows: pd.DataFrame, lesions: np.ndarray, scale: str, zero_positive: bool) -> Assessment:
+    """Give each lesion the highest category among its rows."""
+    given, lowest = rows["assessment"].cat.remove_unused_categories(), _FIRST_POSITIVE[scale]
+    ordered = sorted(given.cat.categories, key=_rank)
+    cleared = [category for category in ordered if _rank(category) < _rank(lowest)]
+    sent_on = ordered[len(cleared) :]
+    cutoff = sent_on[0] if sent_on and int(_rank(sent_on[0])) == _rank(lowest) else lowest
+    incomplete = rows["incomplete"].to_numpy(bool)
+    zero = [INCOMPLETE] if zero_positive and scale == "birads" and incomplete.any() else []
+    categories = (*cleared, *zero, *sent_on)
+    row_codes = given.cat.set_categories(categories).cat.codes.to_numpy(int)
+    codes = np.full(lesions.max() + 1, -1)
+    np.maximum.at(codes, lesions, np.where(incomplete & bool(zero), len(cleared), row_codes))
+    return Assessment(categories, codes.astype(np.int8), (np.bincount(lesions, incomplete) > 0) & (codes < 0), cutoff)
+
+
+def _rank(category: str) -> float:
+    digit, *letter = category.removeprefix("C")
+    return int(digit) + ("ABC".index(letter[0]) + 1 if letter else 0) / 10

@@ -1,0 +1,157 @@
+"""The answer: what a model would have spared and missed, in plain words."""
+
+from dataclasses import dataclass
+from math import ceil
+
+from biopsybench.evaluation import notes
+from biopsybench.evaluation.decisions import Cells, Decisions, Target
+from biopsybench.evaluation.estimate import Estimate
+from biopsybench.evaluation.operating import consequences, decide
+from biopsybench.evaluation.panel import Panel
+from biopsybench.evaluation.reader import reader_cells
+from biopsybench.evaluation.rule import HEADLINE, Rule
+from biopsybench.evaluation.wording import INTERVAL, called, capital, counted, number, opening, percent
+
+FOLLOW_UP_LIMIT = 0.02
+FEWEST_CANCERS = 20
+
+
+@dataclass(frozen=True)
+class Headline:
+    model: str
+    sentences: tuple[str, ...]
+    cautions: tuple[str, ...]
+    spared: Estimate
+    missed: Estimate
+    risk: Estimate
+    """The share of cancers among all who were spared."""
+    labels: tuple[str, str, str]
+    """Captions for those three."""
+    negatives: int
+    positives: int
+    target: float | None
+    """The sensitivity aimed at, unless the threshold was stated."""
+    over_limit: bool
+
+    @property
+    def answer(self) -> str:
+        return self.sentences[0]
+
+
+def headline(panel: Panel, rule: Rule = HEADLINE, model: str | None = None, *, intervals: bool = True) -> Headline:
+    model, words = model or panel.main, panel.words
+    made = decide(panel, model, rule)
+    spared, missed, risk = consequences(made, Cells.of(), intervals)
+    target = 1 - made.threshold.misses if isinstance(made.threshold, Target) else None
+    if not made.scores.has_both_classes:
+        absent = words.negative if made.scores.positives else words.positive
+        sentences = [
+            f"There is no answer for {called(panel, model)}: it has no {absent} {words.units} to be judged on."
+        ]
+    else:
+        sentences = [_answer(panel, made, rule, spared, missed), _risk(panel, risk)]
+        if panel.reader and model != panel.reader:
+            sentences += _beside_reader(panel, made, intervals)
+    cautions = [*_threshold_cautions(panel, made, rule), *notes.reversed_score(panel, model)]
+    cautions += [*notes.left_out(panel), *notes.selection(panel)]
+    labels = (
+        capital(f"{words.negative} {words.units} spared {words.procedure}"),
+        capital(f"{words.positive_plural} missed"),
+        capital(f"{words.positive_plural} among the spared"),
+    )
+    over = _has_limit(panel) and risk.value > FOLLOW_UP_LIMIT
+    counts = made.scores.negatives, made.scores.positives
+    return Headline(model, tuple(sentences), tuple(cautions), spared, missed, risk, labels, *counts, target, over)
+
+
+def _answer(panel: Panel, made: Decisions, rule: Rule, spared: Estimate, missed: Estimate) -> str:
+    words, scores = panel.words, made.scores
+    negatives = counted(scores.negatives, f"{words.negative} {words.unit}", f"{words.negative} {words.units}")
+    positives = counted(scores.positives, words.positive_noun, words.positive_plural)
+    return opening(
+        panel,
+        f"{_setting(panel, made, rule)}, {called(panel, scores.name)} would have avoided {words.procedure} for "
+        f"{number(spared.value)} of {negatives}{spared.brackets(',.0f', INTERVAL)} and missed "
+        f"{number(missed.value)} of {positives}{missed.brackets(',.0f')}.",
+    )
+
+
+def _setting(panel: Panel, made: Decisions, rule: Rule) -> str:
+    if made.scores.name == panel.reader:
+        return f"flagging category {panel.assessment.cutoff} and above"
+    if not isinstance(made.threshold, Target):
+        return f"at {'an exploratory' if rule.exploratory else 'the stated'} threshold of {made.threshold:.4g}"
+    sensitivity = percent(1 - made.threshold.misses)
+    if made.threshold.reader_missed is not None:
+        return f"at the {panel.words.reader}'s own sensitivity of {sensitivity}"
+    return f"at a target sensitivity of {sensitivity}"
+
+
+def _risk(panel: Panel, risk: Estimate) -> str:
+    words = panel.words
+    if not risk.defined:
+        return f"It would have spared no {words.unit} at all."
+    # Near the limit, whole numbers would make 2.3 read as 2 and yet be over 2.
+    per_100 = risk.times(100)
+    style = ".1f" if 0 < per_100.value < 3 else ".0f"
+    amount = f"about {per_100.value:{style}}" if risk.value else "none"
+    verb = "were" if risk.value else "was"
+    sentence = f"Of every 100 {words.units} spared, {amount} {verb} {words.positive}{per_100.brackets(style)}."
+    if not _has_limit(panel):
+        return sentence
+    limit = "the 2 in 100 that BI-RADS allows for follow-up"
+    if words.reader != "radiologist":
+        limit = "the 2 in 100 that is accepted for follow-up in breast imaging"
+    if risk.value > FOLLOW_UP_LIMIT:
+        return f"{sentence} That is over {limit}."
+    if risk.upper > FOLLOW_UP_LIMIT:
+        return f"{sentence} That is within {limit}, but the interval reaches over it."
+    return f"{sentence} That is within {limit}."
+
+
+def _has_limit(panel: Panel) -> bool:
+    """The limit is about leaving a breast lesion unbiopsied. It says nothing of other outcomes, such as node status."""
+    return panel.words.positive_noun == "cancer"
+
+
+def _beside_reader(panel: Panel, made: Decisions, intervals: bool) -> list[str]:
+    words, hers, ours = panel.words, reader_cells(panel), Cells.of()
+    spared, missed, risk = consequences(made, hers, False)
+    if intervals:
+        # Her cut-off was fixed beforehand, so her intervals are exact ones.
+        fixed = Decisions(made.scores, 0.0, made.groups, made.group_count)
+        spared, missed, risk = consequences(fixed, hers, True)
+    alone = (
+        f"On the same {words.units}, the {words.reader}'s cut-off at category {panel.assessment.cutoff} would have "
+        f"spared {number(spared.value)}{spared.brackets(',.0f')} and missed {number(missed.value)}"
+        f"{missed.brackets(',.0f')}"
+    )
+    if risk.defined:
+        alone += f", with {100 * risk.value:.0f} in 100 of the spared {words.positive}{risk.times(100).brackets('.0f')}"
+    more_spared, _ = made.difference(ours.tn - hers.tn, ours.tn + ours.fp, intervals)
+    more_missed, _ = made.difference(ours.fn - hers.fn, ours.tp + ours.fn, intervals)
+    changes = [each.times(each.n).text("+z,.0f") for each in (more_spared, more_missed)]
+    return [f"{alone}.", f"The difference from that cut-off is {changes[0]} spared and {changes[1]} missed."]
+
+
+def _threshold_cautions(panel: Panel, made: Decisions, rule: Rule) -> list[str]:
+    words, target = panel.words, made.threshold
+    if not isinstance(target, Target):
+        exploratory = rule.exploratory and made.scores.name != panel.reader
+        return [
+            "This threshold is exploratory: it was picked while looking at these results, so the figures flatter it. "
+            "Test it on new cases."
+        ] * exploratory
+    have = counted(made.scores.positives, words.positive_noun, words.positive_plural)
+    if not target.misses:
+        return [
+            f"There are too few {words.positive_plural} to place a threshold for 100% sensitivity, as any number "
+            f"would be: it rests on the lowest score among {have}."
+        ]
+    needed = max(FEWEST_CANCERS, ceil(round(1 / target.misses, 6)))
+    if made.scores.positives >= needed:
+        return []
+    return [
+        f"There are too few {words.positive_plural} to place a threshold for {percent(1 - target.misses)} sensitivity: "
+        f"{made.scores.positives:,}, where at least {needed:,} are needed. Take these figures as rough."
+    ]

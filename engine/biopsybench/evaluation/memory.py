@@ -1,0 +1,27 @@
+"""Results kept for as long as the object they were computed from."""
+
+from collections.abc import Callable
+from functools import lru_cache, partial, wraps
+from typing import Any, TypeVar, cast
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+
+def remembered(size: int | None = 8) -> Callable[[Function], Function]:
+    """Keep a function's latest results on its first argument. The others must be positional and hashable.
+
+    Unlike `cached_property` in Python 3.11, it holds no lock, so one reader's bootstrap never stalls another's page.
+    """
+
+    def decorate(function: Function) -> Function:
+        key = f"{function.__module__}.{function.__qualname__}"
+
+        @wraps(function)
+        def recall(holder: Any, *arguments: Any) -> Any:
+            if key not in vars(holder):
+                vars(holder)[key] = lru_cache(size)(partial(function, holder))
+            return vars(holder)[key](*arguments)
+
+        return cast(Function, recall)
+
+    return decorate
