@@ -48,12 +48,13 @@ def test_the_outline_of_a_small_tree():
     model = C45Classifier(laplace=False).fit(inputs, [0] * 8 + [1] * 16)
     assert [tuple(branch) for branch in model.outline()] == [
         (-1, 0, "", "margin", 24, 16),
-        (0, 1, "smooth", "age", 12, 4),
-        (0, 1, "spiculated", "", 12, 12),
-        (0, 1, "obscured", "", 0, 0),
+        (0, 1, "is smooth", "age", 12, 4),
+        (0, 1, "is spiculated", "", 12, 12),
+        (0, 1, "is obscured", "", 0, 0),
         (1, 2, "≤ 40", "", 8, 0),
         (1, 2, "> 40", "", 4, 4),
     ]
+    assert model.paths()[-1] == "margin is smooth, age > 40"
     # A missing margin goes half down each branch; a margin without cases is judged by the node above.
     unusual = pd.DataFrame({"margin": [None, "obscured"], "age": [40, 40]})
     assert model.predict_proba(unusual)[:, 1] == pytest.approx([0.5, 2 / 3])

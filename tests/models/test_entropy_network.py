@@ -11,11 +11,12 @@ from scipy.linalg import null_space
 from biopsybench.models.entropy_network import EntropyNetworkClassifier
 from biopsybench.models.maximum_entropy import maximum_entropy
 from biopsybench.tables.examples import load_example
+from tests.models.made_up import SHAPES, table
 
 
-def margins(table):
-    pairs = combinations(range(table.ndim), table.ndim - 2)
-    return np.concatenate([table.sum(axis=others).ravel() for others in pairs])
+def margins(cells):
+    pairs = combinations(range(cells.ndim), cells.ndim - 2)
+    return np.concatenate([cells.sum(axis=others).ravel() for others in pairs])
 
 
 @given(arrays(float, array_shapes(min_dims=2, max_dims=5, max_side=4), elements=st.sampled_from([0, 0, 1, 3, 500])))
@@ -48,11 +49,22 @@ def test_the_search_finds_the_factors_that_matter_and_tables_them():
     inputs = pd.DataFrame(rng.integers(0, 2, (2000, 5)), columns=list("abcde"))
     outcome = rng.random(2000) < 0.1 + 0.5 * inputs["b"] + 0.3 * inputs["d"]
     model = EntropyNetworkClassifier(max_factors=2).fit(inputs, outcome)
-    table = model.search_table()
-    assert (table["factors"][0], len(table)) == (["b", "d"], 5 + 10)
-    alone = table[table["factors"].map("".join) == "b"].iloc[0]
+    trials = model.search_table()
+    assert (trials["factors"][0], len(trials)) == (["b", "d"], 5 + 10)
+    alone = trials[trials["factors"].map("".join) == "b"].iloc[0]
     assert alone["found"] == (outcome & (inputs["b"] == 1)).sum()
     assert alone["cleared"] == (~outcome & (inputs["b"] == 0)).sum()
     # A missing factor is summed over.
     unknown = model.predict_proba(inputs[:1].assign(b=1, d=np.nan))[0, 1]
     assert unknown == pytest.approx(outcome[inputs["b"] == 1].mean(), abs=1e-3)
+
+
+def test_the_table_of_risks_names_its_bands_and_is_what_the_model_predicts():
+    inputs = table().inputs[["size", "shape"]]
+    model = EntropyNetworkClassifier(bands=2).fit(inputs, table().target)
+    risks, median = model.risk_table(), inputs["size"].quantile(0.5, "lower")
+    assert risks["share"].sum() == pytest.approx(1)
+    for band, size in ((f"up to {median:g}", median), (f"over {median:g}", median + 0.1)):
+        for shape in SHAPES:
+            case = pd.DataFrame({"size": [size], "shape": [shape]})
+            assert risks.loc[(band, shape), "risk"] == model.predict_proba(case)[0, 1]

@@ -61,8 +61,7 @@ def test_odds_ratios_are_those_of_statsmodels(mammographic, copies):
     inputs, outcome = mammographic.inputs[["age", "shape"]].iloc[patients], mammographic.target[patients]
     ratios = LogisticClassifier(penalty=1e-6).fit(inputs, outcome, groups=patients).odds_ratios()
 
-    assert ratios["step"].tolist() == [10, 1, 1, 1]
-    assert ratios["reference"].dropna().unique().tolist() == ["irregular"]
+    assert ratios["change"].tolist()[:2] == ["age, 10 more", "shape round, against irregular"]
     design = pd.get_dummies(inputs["shape"], dtype=float).drop(columns="irregular")
     design.insert(0, "age", inputs["age"] / 10)
     errors = {"cov_type": "cluster", "cov_kwds": {"groups": patients, "use_correction": False}} if copies > 1 else {}

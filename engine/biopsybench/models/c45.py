@@ -87,10 +87,18 @@ class C45Classifier(Classifier):
                 answers[child] = (node, outline[node].depth + 1, answer)
         return outline
 
+    def paths(self) -> list[str]:
+        """Return the answers that lead to each node of the outline."""
+        outline, paths = self.outline(), [""]
+        for branch in outline[1:]:
+            step = f"{outline[branch.parent].question} {branch.answer}"
+            paths.append(f"{paths[branch.parent]}, {step}" if branch.parent else step)
+        return paths
+
     def _answers(self, node: int) -> list[str]:
         asked, threshold = self.encoding_.inputs[self.columns_[node]], self.thresholds_[node]
         if asked.kind == "nominal":
-            return list(asked.levels)
+            return [f"is {level}" for level in asked.levels]
         if asked.kind == "ordinal":
             return [f"up to {asked.levels[int(threshold) - 1]}", f"from {asked.levels[int(threshold)]}"]
         return [f"≤ {threshold:g}", f"> {threshold:g}"]

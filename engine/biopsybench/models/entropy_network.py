@@ -1,7 +1,7 @@
 """The entropy maximisation network of de Silva and Choong, with their search over combinations of risk factors."""
 
 from dataclasses import dataclass
-from itertools import combinations
+from itertools import combinations, pairwise
 from typing import Annotated, Any, Self
 
 import numpy as np
@@ -73,6 +73,26 @@ class EntropyNetworkClassifier(Classifier):
         """
         names = [each.name for each in self.encoding_.inputs]
         return pd.DataFrame([{**each, "factors": [names[place] for place in each["factors"]]} for each in self.trials_])
+
+    def risk_table(self) -> pd.DataFrame:
+        """Return the fitted `share` of the cases and their `risk`, indexed by the chosen factors' bands in words."""
+        names = [self.encoding_.inputs[place].name for place in self.factors_]
+        index = pd.MultiIndex.from_product([self._band_names(place) for place in self.factors_], names=names)
+        risks = _risks(self.distribution_[None] * self.cases_seen_)[0][(slice(-1),) * len(names)]
+        return pd.DataFrame({"share": self.distribution_.sum(axis=-1).ravel(), "risk": risks.ravel()}, index)
+
+    def _band_names(self, place: int) -> list[str]:
+        factor, bands = self.encoding_.inputs[place], self.bands_[place]
+        if "levels" in bands:
+            own = [factor.levels[int(code) - 1] for code in bands["levels"]]
+            rest = [level for level in factor.levels if level not in own]
+            return [" or ".join(rest) if 0 < len(rest) <= 2 else "any other", *own]
+        if factor.kind == "ordinal":
+            spans = np.split(np.array(factor.levels), bands["edges"].astype(int))
+            return [str(span[0]) if len(span) == 1 else f"{span[0]} to {span[-1]}" for span in spans]
+        edges = [f"{edge:g}" for edge in bands["edges"]]
+        between = [f"over {low}, up to {high}" for low, high in pairwise(edges)]
+        return [f"up to {edges[0]}", *between, f"over {edges[-1]}"] if edges else ["any"]
 
     def _learn_bands(self, factor: Input, codes: np.ndarray) -> dict[str, Any]:
         """Return the commonest `levels`, which keep a band each while the rest share one, or the bands' `edges`."""

@@ -43,9 +43,9 @@ class LogisticClassifier(Classifier):
         return expit(scaled(self.encoding_.matrix(X), self.scaling_) @ self.weights_ + self.intercept_)
 
     def odds_ratios(self) -> pd.DataFrame:
-        """Return `input`, `level`, `reference`, `step`, `odds_ratio`, `lower` and `upper`, with 95% Wald intervals.
+        """Return `input`, the `change` in words, `odds_ratio`, `lower` and `upper`, with 95% Wald intervals.
 
-        A level is set against its input's commonest one. A number rises by `step`: the power of ten nearest to
+        A level is set against its input's commonest one. A number rises by the power of ten nearest to
         its standard deviation, so that inputs in any unit can share a chart. An ordinal input rises by one level.
         """
         features, references = self.encoding_.features, self._references()
@@ -57,9 +57,14 @@ class LogisticClassifier(Classifier):
             step = 10.0 ** round(np.log10(spread)) if feature.input.kind == "number" else 1.0
             effect = self.weights_[place] - (self.weights_[reference] if reference >= 0 else 0)
             limits = effect + ndtri(0.975) * self.errors_[place] * np.array([0, -1, 1])
-            against = features[reference].level if reference >= 0 else None
-            rows.append((feature.input.name, feature.level, against, step, *np.exp(limits * step / spread)))
-        return pd.DataFrame(rows, columns=["input", "level", "reference", "step", "odds_ratio", "lower", "upper"])
+            name = feature.input.name
+            change = {
+                "number": f"{name}, {step:g} more",
+                "ordinal": f"{name}, a step towards {''.join(feature.input.levels[-1:])}",
+                "nominal": f"{name} {feature.level}, against {features[reference].level}",
+            }[feature.input.kind]
+            rows.append((name, change, *np.exp(limits * step / spread)))
+        return pd.DataFrame(rows, columns=["input", "change", "odds_ratio", "lower", "upper"])
 
     def _references(self) -> np.ndarray:
         """Return, for each feature, the feature that it is set against, or -1."""
