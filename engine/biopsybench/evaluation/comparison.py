@@ -1,7 +1,15 @@
 """Everything that can be said about a table of predictions."""
 
-from biopsybench.evaluation import files, headline, metrics, notes, operating, reader, wording
+from biopsybench.evaluation import audit, curves, operating, usefulness, wording
+from biopsybench.evaluation import reader as readings
+from biopsybench.evaluation.calibration import calibration, risk_distribution
+from biopsybench.evaluation.cases import cases, disagreements
+from biopsybench.evaluation.files import files, predictions
+from biopsybench.evaluation.headline import headline
+from biopsybench.evaluation.metrics import metrics, pairs
+from biopsybench.evaluation.notes import notes
 from biopsybench.evaluation.panel import Panel
+from biopsybench.evaluation.subgroups import sites, subgroups
 
 
 class Comparison(Panel):
@@ -11,20 +19,37 @@ class Comparison(Panel):
     results. With `intervals=False` a method skips the bootstrap, and leaves limits and p-values NaN.
     """
 
-    headline = headline.headline
+    headline = headline
     decisions = operating.decisions
     threshold = operating.threshold
-    notes = notes.notes
+    notes = notes
 
-    pairs = metrics.pairs
-    metrics = metrics.metrics
+    metrics = metrics
+    pairs = pairs
     verdicts = wording.verdicts
 
-    birads = reader.birads
-    reader_points = reader.reader_points
-    against_reader = reader.against_reader
-    second_look = reader.second_look
-    reclassification = reader.reclassification
+    birads = readings.birads
+    reader_points = readings.reader_points
+    against_reader = readings.against_reader
+    second_look = readings.second_look
+    reclassification = readings.reclassification
+    category_rates = audit.category_rates
+    category_note = audit.category_note
+    cytology_audit = audit.cytology_audit
 
-    predictions = files.predictions
-    files = files.files
+    roc = curves.roc
+    roc_band = curves.roc_band
+    precision_recall = curves.precision_recall
+    prevalence = curves.prevalence
+    calibration = calibration
+    risk_distribution = risk_distribution
+    decision_curve = usefulness.decision_curve
+    at_prevalence = usefulness.at_prevalence
+
+    subgroups = subgroups
+    sites = sites
+    cases = cases
+    disagreements = disagreements
+
+    predictions = predictions
+    files = files

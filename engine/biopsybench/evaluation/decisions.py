@@ -7,9 +7,20 @@ import numpy as np
 
 from biopsybench.evaluation import kernels
 from biopsybench.evaluation.estimate import Estimate
-from biopsybench.evaluation.intervals import bootstrap_p, envelope, paired_shares, percentile, ratio, share
+from biopsybench.evaluation.intervals import (
+    Limits,
+    bootstrap_p,
+    envelope,
+    exact,
+    paired_shares,
+    percentile,
+    ratio,
+    ratio_limits,
+    share,
+)
 from biopsybench.evaluation.memory import remembered
 from biopsybench.evaluation.scores import Scores
+from biopsybench.evaluation.thresholds import Stated, Target
 
 # Anything counted is an array over [group, truth, flagged], and these broadcast against it.
 POSITIVE = np.array([[0, 0], [1, 1]])
@@ -47,40 +58,24 @@ def by_group(chosen: np.ndarray) -> np.ndarray:
 
 
 @dataclass(frozen=True, eq=False)
-class Target:
-    """How to choose each fold's threshold on the other folds."""
-
-    folds: np.ndarray
-    """`[repeat, lesion]`, from 0."""
-    fold_count: int
-    cancers: np.ndarray
-    """The lesions to choose it on."""
-    misses: float
-    """The share of them that may be missed."""
-    reader_missed: np.ndarray | None = None
-    """Where that share is the reader's own: the lesions that she missed, so that each draw can measure it afresh."""
-
-
-@dataclass(frozen=True, eq=False)
 class Decisions:
-    scores: Scores
-    threshold: float | Target
+    """Every interval here is the exact one, widened to hold the bootstrap's where a threshold was chosen from the data.
+
+    The exact interval speaks for new cases at the threshold that was chosen. The bootstrap chooses again in every draw,
+    and speaks for the threshold that truly reaches the target. It is also drawn where a patient has several lesions.
+    """
+
+    threshold: Stated | Target
     groups: np.ndarray
     """Each lesion's group, from 0."""
     group_count: int
 
-    def grouped(self, groups: np.ndarray, count: int) -> "Decisions":
-        return replace(self, groups=groups, group_count=count)
-
-    @remembered()
-    def thresholds(self) -> list[np.ndarray]:
-        """Return each repeat's threshold for each fold."""
-        ones = self.scores.draws.ones
-        misses = np.array([self.threshold.misses if isinstance(self.threshold, Target) else 0.0])
-        return [self._choose(ones, repeat, misses, 0.0)[0] for repeat in range(len(self.scores.values))]
+    @property
+    def scores(self) -> Scores:
+        return self.threshold.scores
 
     def thresholds_by_lesion(self) -> np.ndarray:
-        return np.array([each[self._folds(repeat)] for repeat, each in enumerate(self.thresholds())])
+        return np.take_along_axis(self.threshold.by_fold(), self.threshold.folds, axis=1)
 
     @remembered()
     def flagged(self) -> np.ndarray:
@@ -96,124 +91,88 @@ class Decisions:
 
     def by_lesion(self, cell: np.ndarray) -> np.ndarray:
         """Return the share of repeats in which each lesion is in the cell."""
-        cleared, flagged = np.broadcast_to(cell, (self.group_count, 2, 2)).reshape(-1, 2).T[:, self._cells()]
+        cleared, flagged = self._spread(cell).reshape(-1, 2).T.astype(float).take(self._cells(), axis=1)
         return cleared + (flagged - cleared) * self.flagged()
 
     def rate(self, name: str, cells: Cells, intervals: bool) -> Estimate:
-        return self.fraction(name, *cells.fraction(name), intervals)
-
-    def fraction(self, name: str, top: np.ndarray, bottom: np.ndarray, intervals: bool) -> Estimate:
-        """Return a share with its exact interval, widened to hold the bootstrap's where that is needed.
-
-        The exact interval speaks for new cases at the threshold that was chosen. The bootstrap speaks for the target,
-        whatever threshold truly reaches it.
-        """
-        total = self.count(bottom)
-        if not total:
-            return Estimate.undefined(name, "There are no such cases.")
-        value, limits = self.count(top) / total, (np.nan, np.nan)
-        if intervals:
-            _, *exact = share(self.by_lesion(top), self.by_lesion(bottom), self.scores.patients)
-            limits = self._widened(exact, self._drawn_fraction(top, bottom))
-        return Estimate(name, value, *limits, round(total))
+        return self._fraction(name, *cells.fraction(name), intervals)
 
     def difference(self, change: np.ndarray, among: np.ndarray, intervals: bool) -> tuple[Estimate, float]:
         """Return the mean of `change` (-1, 0 or 1) among some lesions, and the p-value for its being 0."""
-        total = self.count(among)
-        if not total or not intervals:
-            return Estimate("difference", float(ratio(self.count(change), total)), n=round(total)), np.nan
-        value, kept = self.count(change) / total, self.by_lesion(among) > 0
-        *limits, p_value = paired_shares(self.by_lesion(change)[kept], self.scores.patients[kept])
+        found = self._exact("difference", change, among, False)
+        if not found.defined or not intervals:
+            return found, np.nan
+        kept = self.by_lesion(among) > 0
+        lower, upper, p_value = paired_shares(self.by_lesion(change)[kept], self.scores.patients[kept])
         if change.min() >= 0 or change.max() <= 0:
             # It can change in one direction only, so it is a share.
-            one_way = self.fraction("difference", np.abs(change), among, True).times(1 if change.min() >= 0 else -1)
-            return one_way, p_value
-        draws = self._drawn_fraction(change, among)
-        estimate = Estimate("difference", value, *self._widened(limits, draws), round(total))
-        return estimate, float(np.fmax(p_value, bootstrap_p(value, draws[:, 0])))
+            found = self._fraction("difference", np.abs(change), among, True).times(1 if change.min() >= 0 else -1)
+        else:
+            found = self._widened(found, (lower, upper), self._drawn(change, among))
+        tests = [p_value, *(bootstrap_p(found.value, each) for each in self._drawn(change, among).T)]
+        return found, float(np.fmax.reduce(tests))
 
-    def _widened(self, limits: list[float], draws: np.ndarray) -> tuple[float, float]:
+    def chance(self, name: str, result: np.ndarray, prevalence: float, intervals: bool) -> Estimate:
+        """Return the chance of being positive given a result, such as `FLAGGED`, at another prevalence."""
+
+        def posterior(if_positive: np.ndarray | float, if_negative: np.ndarray | float) -> np.ndarray:
+            return ratio(prevalence * if_positive, prevalence * if_positive + (1 - prevalence) * if_negative)
+
+        outcomes = [(result * among, among) for among in (POSITIVE, 1 - POSITIVE)]
+        if_positive, if_negative = (self._exact(name, *each, intervals) for each in outcomes)
+        found = Estimate(name, float(posterior(if_positive.value, if_negative.value)))
+        if not found.defined or not intervals:
+            return found
+        lower, upper = 1 - 1 / (1 + np.array(ratio_limits(if_positive, if_negative)) * prevalence / (1 - prevalence))
+        return self._widened(found, (lower, upper), posterior(*(self._drawn(*each) for each in outcomes)))
+
+    def _fraction(self, name: str, top: np.ndarray, bottom: np.ndarray, intervals: bool) -> Estimate:
+        found = self._exact(name, top, bottom, intervals)
+        if not found.defined or not intervals:
+            return found
+        return self._widened(found, (found.lower, found.upper), self._drawn(top, bottom))
+
+    def _exact(self, name: str, top: np.ndarray, bottom: np.ndarray, intervals: bool) -> Estimate:
+        hits, total = self.count(top), self.count(bottom)
+        if not total:
+            return Estimate.undefined(name, "There are no such cases.")
+        lower, upper = exact(hits, total) if intervals else (np.nan, np.nan)
+        if intervals and self.scores.clustered:
+            _, lower, upper = share(self.by_lesion(top), self.by_lesion(bottom), self.scores.patients)
+        return Estimate(name, hits / total, float(lower), float(upper), round(total))
+
+    def _widened(self, found: Estimate, limits: Limits, draws: np.ndarray) -> Estimate:
         if isinstance(self.threshold, Target) and not len(draws):
-            return np.nan, np.nan
+            return replace(found, lower=np.nan, upper=np.nan)
         lower, upper = percentile(draws)
-        lower, upper = envelope((limits[0], limits[1]), (np.fmin.reduce(lower), np.fmax.reduce(upper)))
-        return float(lower), float(upper)
+        lower, upper = envelope(limits, (np.fmin.reduce(lower), np.fmax.reduce(upper)))
+        return replace(found, lower=float(lower), upper=float(upper))
 
-    def _drawn_fraction(self, top: np.ndarray, bottom: np.ndarray) -> np.ndarray:
-        counts = self._drawn_counts()
-        shape = (self.group_count, 2, 2)
-        return ratio(*(np.tensordot(counts, np.broadcast_to(each, shape), 3) for each in (top, bottom)))
+    def _drawn(self, top: np.ndarray, bottom: np.ndarray) -> np.ndarray:
+        """Return a fraction as `[draw, version]`, with the versions of `Target.in_draws`."""
+        return ratio(*(np.tensordot(self._drawn_counts(), self._spread(each), 3) for each in (top, bottom)))
 
     @remembered()
     def _counts(self) -> np.ndarray:
-        ones = self.scores.draws.ones
-        return np.mean([self._tally(ones, repeat, each[None])[0] for repeat, each in enumerate(self.thresholds())], 0)
+        return self._tally(self.scores.draws.ones, self.threshold.by_fold()[:, None].copy())[0]
 
     @remembered()
     def _drawn_counts(self) -> np.ndarray:
-        """Return `[draw, version, group, truth, flagged]`. The versions are those of `_versions`."""
-        if not isinstance(self.threshold, Target) and not self.scores.clustered:
+        if isinstance(self.threshold, Stated) and not self.scores.clustered:
             return np.zeros((0, 1, self.group_count, 2, 2))
-        repeats = range(len(self.scores.values))
+        return self.scores.draws.unstratified().map(
+            lambda weights: np.stack([self._tally(weights, each) for each in self.threshold.in_draws(weights)], axis=1)
+        )
 
-        def in_draws(weights: np.ndarray) -> np.ndarray:
-            counts = [
-                np.mean([self._tally(weights, each, self._choose(weights, each, *version)) for each in repeats], 0)
-                for version in self._versions(weights)
-            ]
-            return np.stack(counts, axis=1)
-
-        return self.scores.draws.unstratified().map(in_draws)
-
-    def _versions(self, weights: np.ndarray) -> list[tuple[np.ndarray, float]]:
-        """Return the share of misses allowed in each draw, with the cancers to imagine below every score.
-
-        The first version is the plain bootstrap. Where few cancers are missed, one more allows for a cancer that
-        scores lower than any seen, and another for a reader who misses one more than she did here.
-        """
-        target = self.threshold
-        if not isinstance(target, Target):
-            return [(np.zeros(len(weights)), 0.0)]
-        unseen, misses, generous = self._unseen(), np.full(len(weights), target.misses), []
-        if target.reader_missed is not None:
-            missed, cancers = (weights.take(each, axis=1).sum(axis=1, dtype=float) for each in self._reader_patients())
-            misses, generous = missed / cancers.clip(min=1), [((missed + unseen) / (cancers + unseen).clip(min=1), 0.0)]
-        return [(misses, 0.0), (misses, unseen), *generous] if unseen else [(misses, 0.0)]
-
-    @remembered()
-    def _unseen(self) -> float:
-        assert isinstance(self.threshold, Target)
-        return float(self.scores.unseen(self.threshold.misses, self.threshold.cancers))
-
-    @remembered()
-    def _reader_patients(self) -> tuple[np.ndarray, np.ndarray]:
-        assert isinstance(self.threshold, Target)
-        return self.scores.patients[self.threshold.reader_missed], self.scores.patients[self.scores.truth]
-
-    def _choose(self, weights: np.ndarray, repeat: int, misses: np.ndarray, unseen: float) -> np.ndarray:
-        if not isinstance(self.threshold, Target):
-            return np.full((len(weights), 1), float(self.threshold))
-        thresholds = np.full((len(weights), self.threshold.fold_count), -np.inf)
-        kernels.choose_thresholds(weights, *self._cancers(repeat), misses, unseen, thresholds)
-        return thresholds
-
-    @remembered(None)
-    def _cancers(self, repeat: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        assert isinstance(self.threshold, Target)
-        ranked, folds = self.scores.rankings[repeat].positives, self._folds(repeat)
-        ranked = ranked[self.threshold.cancers[ranked]]
-        return self.scores.patients[ranked], folds[ranked], self.scores.values[repeat][ranked]
-
-    def _tally(self, weights: np.ndarray, repeat: int, thresholds: np.ndarray) -> np.ndarray:
+    def _tally(self, weights: np.ndarray, thresholds: np.ndarray) -> np.ndarray:
+        """Return `[draw, group, truth, flagged]`, as means over the repeats."""
         counts, scores = np.zeros((len(weights), 2 * self.group_count, 2), np.int64), self.scores
-        folds, values = self._folds(repeat), scores.values[repeat]
-        kernels.tally(weights, scores.patients, folds, values, thresholds, self._cells(), counts)
-        return counts.reshape(len(weights), self.group_count, 2, 2)
+        for repeat in zip(self.threshold.folds, scores.values, thresholds, strict=True):
+            kernels.tally(weights, scores.patients, *repeat, self._cells(), counts)
+        return counts.reshape(len(weights), self.group_count, 2, 2) / len(thresholds)
 
-    def _folds(self, repeat: int) -> np.ndarray:
-        if isinstance(self.threshold, Target):
-            return self.threshold.folds[repeat]
-        return np.zeros(len(self.scores), np.uint32)
+    def _spread(self, cell: np.ndarray) -> np.ndarray:
+        return np.broadcast_to(cell, (self.group_count, 2, 2))
 
     @remembered()
     def _cells(self) -> np.ndarray:

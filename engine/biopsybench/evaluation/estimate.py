@@ -29,6 +29,9 @@ class Estimate:
         lower, upper = sorted((self.lower * factor, self.upper * factor))
         return replace(self, name=name or self.name, value=self.value * factor, lower=lower, upper=upper)
 
+    def complement(self, name: str) -> "Estimate":
+        return replace(self, name=name, value=1 - self.value, lower=1 - self.upper, upper=1 - self.lower)
+
     def columns(self) -> dict[str, float]:
         return {self.name: self.value, f"{self.name}_lower": self.lower, f"{self.name}_upper": self.upper}
 

@@ -3,12 +3,12 @@
 import numpy as np
 import pandas as pd
 
-from biopsybench.evaluation.decisions import Target
 from biopsybench.evaluation.metrics import HIGH_SENSITIVITIES, metrics, pairs
 from biopsybench.evaluation.operating import decide
 from biopsybench.evaluation.panel import Panel
 from biopsybench.evaluation.reader import birads
 from biopsybench.evaluation.rule import HEADLINE, PUBLISHED_SENSITIVITY, Rule
+from biopsybench.evaluation.thresholds import Target
 
 _COUNTS = ["tp", "fn", "tn", "fp"]
 
@@ -59,11 +59,11 @@ def _model_lines(panel: Panel, model: str, rule: Rule) -> pd.DataFrame:
     )
     if isinstance(made.threshold, Target):
         folds = panel.folds(model)
-        table["threshold"] = np.take_along_axis(np.array(made.thresholds()), folds, axis=1).ravel()[cells]
+        table["threshold"] = np.take_along_axis(made.threshold.by_fold(), folds, axis=1).ravel()[cells]
         if not panel.cross_validated(model):
             table["fold"] = folds.ravel()[cells].astype(int) + 1
     else:
-        table["threshold"] = float(made.threshold)
+        table["threshold"] = float(made.threshold.value)
     return table[table["score"].notna()]
 
 

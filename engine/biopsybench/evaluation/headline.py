@@ -4,12 +4,13 @@ from dataclasses import dataclass
 from math import ceil
 
 from biopsybench.evaluation import notes
-from biopsybench.evaluation.decisions import Cells, Decisions, Target
+from biopsybench.evaluation.decisions import Cells, Decisions
 from biopsybench.evaluation.estimate import Estimate
 from biopsybench.evaluation.operating import consequences, decide
 from biopsybench.evaluation.panel import Panel
 from biopsybench.evaluation.reader import reader_cells
 from biopsybench.evaluation.rule import HEADLINE, Rule
+from biopsybench.evaluation.thresholds import Target
 from biopsybench.evaluation.wording import INTERVAL, called, capital, counted, number, opening, percent
 
 FOLLOW_UP_LIMIT = 0.02
@@ -80,7 +81,7 @@ def _setting(panel: Panel, made: Decisions, rule: Rule) -> str:
     if made.scores.name == panel.reader:
         return f"flagging category {panel.assessment.cutoff} and above"
     if not isinstance(made.threshold, Target):
-        return f"at {'an exploratory' if rule.exploratory else 'the stated'} threshold of {made.threshold:.4g}"
+        return f"at {'an exploratory' if rule.exploratory else 'the stated'} threshold of {made.threshold.value:.4g}"
     sensitivity = percent(1 - made.threshold.misses)
     if made.threshold.reader_missed is not None:
         return f"at the {panel.words.reader}'s own sensitivity of {sensitivity}"
@@ -116,11 +117,8 @@ def _has_limit(panel: Panel) -> bool:
 
 def _beside_reader(panel: Panel, made: Decisions, intervals: bool) -> list[str]:
     words, hers, ours = panel.words, reader_cells(panel), Cells.of()
-    spared, missed, risk = consequences(made, hers, False)
-    if intervals:
-        # Her cut-off was fixed beforehand, so her intervals are exact ones.
-        fixed = Decisions(made.scores, 0.0, made.groups, made.group_count)
-        spared, missed, risk = consequences(fixed, hers, True)
+    # Her cut-off was fixed beforehand, and the model's threshold plays no part in her figures.
+    spared, missed, risk = consequences(decide(panel, made.scores.name, Rule(threshold=0)), hers, intervals)
     alone = (
         f"On the same {words.units}, the {words.reader}'s cut-off at category {panel.assessment.cutoff} would have "
         f"spared {number(spared.value)}{spared.brackets(',.0f')} and missed {number(missed.value)}"

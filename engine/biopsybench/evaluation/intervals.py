@@ -97,9 +97,27 @@ def normal_p(difference: float, error: float) -> float:
 
 
 def bootstrap_p(difference: float, draws: np.ndarray) -> float:
-    """Test a difference against the spread of its draws, as pROC does."""
+    """Test a difference against the spread of its draws, as pROC does, and against the share of them beyond zero.
+
+    The larger p-value stands, so that skewed draws cannot make a difference significant while its interval holds zero.
+    """
     draws = draws[~np.isnan(draws)]
-    return normal_p(difference, float(draws.std(ddof=1))) if len(draws) > 1 else np.nan
+    if len(draws) < 2:
+        return np.nan
+    beyond_zero = 2 * min(np.mean(draws <= 1e-12), np.mean(draws >= -1e-12))
+    return min(1.0, max(normal_p(difference, float(draws.std(ddof=1))), float(beyond_zero)))
+
+
+def ratio_limits(top: Estimate, bottom: Estimate) -> tuple[float, float]:
+    """Return the interval for a ratio of two independent shares, recovered from their own (Donner and Zou 2012)."""
+
+    def lowest(top: Estimate, bottom: Estimate) -> float:
+        product = top.value * bottom.value
+        low, high = top.lower * (2 * top.value - top.lower), bottom.upper * (2 * bottom.value - bottom.upper)
+        return low / (product + np.sqrt(max(product**2 - low * high, 0))) if low else 0.0
+
+    inverse = lowest(bottom, top)
+    return lowest(top, bottom), 1 / inverse if inverse else np.inf
 
 
 def holm(p_values: ArrayLike) -> np.ndarray:

@@ -4,11 +4,12 @@ import numpy as np
 import pandas as pd
 
 from biopsybench.evaluation import kernels
-from biopsybench.evaluation.decisions import Cells, Decisions, Target
+from biopsybench.evaluation.decisions import Cells, Decisions
 from biopsybench.evaluation.estimate import Estimate
 from biopsybench.evaluation.memory import remembered
 from biopsybench.evaluation.panel import Panel
 from biopsybench.evaluation.rule import HEADLINE, SENSITIVITY_WITHOUT_READER, Rule
+from biopsybench.evaluation.thresholds import Stated, Target
 
 
 def decide(panel: Panel, name: str, rule: Rule, among: tuple[str, ...] | None = None) -> Decisions:
@@ -32,22 +33,22 @@ def _decide(
     groups = panel.assessment.codes[scores.lesions] if panel.reader else np.zeros(len(scores), np.int8)
     group_count = max(len(panel.categories), 1)
     if stated is not None:
-        return Decisions(scores, stated, groups, group_count)
+        return Decisions(Stated(scores, stated), groups, group_count)
     cancers = scores.truth if among is None else scores.truth & np.isin(panel.categories, among)[groups]
     folds = panel.folds(name).take(scores.lesions, axis=1), int(panel.folds(name).max()) + 1
     if sensitivity is None and panel.reader:
         missed = scores.truth & ~panel.assessment.flagged[groups]
-        target = Target(*folds, cancers, np.count_nonzero(missed) / max(scores.positives, 1), missed)
+        target = Target(scores, *folds, cancers, np.count_nonzero(missed) / max(scores.positives, 1), missed)
     else:
-        target = Target(*folds, cancers, 1 - (sensitivity or SENSITIVITY_WITHOUT_READER))
-    return Decisions(scores, target, groups, group_count)
+        target = Target(scores, *folds, cancers, 1 - (sensitivity or SENSITIVITY_WITHOUT_READER))
+    return Decisions(target, groups, group_count)
 
 
 def threshold(panel: Panel, rule: Rule = HEADLINE, model: str | None = None) -> float:
     """Return the threshold that the rule gives on all the held-out scores: the one to use on new cases."""
     made = decide(panel, model or panel.main, rule)
-    if not isinstance(made.threshold, Target):
-        return made.threshold
+    if isinstance(made.threshold, Stated):
+        return made.threshold.value
     cancers = made.scores.values[:, made.scores.truth]
     if not cancers.size:
         return np.nan
@@ -72,7 +73,7 @@ def decisions(panel: Panel, rule: Rule = HEADLINE, *, intervals: bool = True) ->
     rows, cells = [], Cells.of()
     for name in panel.names:
         made = decide(panel, name, rule)
-        typical = np.nan if name == panel.reader else np.median(np.concatenate(made.thresholds()))
+        typical = np.nan if name == panel.reader else np.median(made.threshold.by_fold())
         row = {"model": name, "threshold": typical, **made.counts(cells)}
         row |= rates(made, cells, intervals, "sensitivity", "specificity", "ppv", "npv")
         for estimate in consequences(made, cells, intervals):

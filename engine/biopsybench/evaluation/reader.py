@@ -121,13 +121,15 @@ def _paired(
     return table
 
 
-def reclassification(panel: Panel, rule: Rule = HEADLINE, model: str | None = None) -> pd.DataFrame:
+def reclassification(
+    panel: Panel, rule: Rule = HEADLINE, model: str | None = None, *, intervals: bool = True
+) -> pd.DataFrame:
     """Return who flags each outcome's lesions, and the net share that the model moves the right way."""
     made, hers, rows = decide(panel, model or panel.main, rule), by_group(panel.assessment.flagged), []
     both, neither = FLAGGED * hers, (1 - FLAGGED) * (1 - hers)
     ways = {"both": both, "model_only": FLAGGED - both, "reader_only": hers - both, "neither": neither}
     for truth, word, among in ((1, panel.words.positive, POSITIVE), (0, panel.words.negative, 1 - POSITIVE)):
-        net, _ = made.difference((FLAGGED - hers) * among * (2 * truth - 1), among, True)
+        net, _ = made.difference((FLAGGED - hers) * among * (2 * truth - 1), among, intervals)
         counts = {way: made.count(cell * among) for way, cell in ways.items()}
         rows.append({"outcome": word, "truth": truth, **counts, "n": net.n, **net.times(1, "net").columns()})
     return pd.DataFrame(rows)
