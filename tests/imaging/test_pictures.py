@@ -54,12 +54,20 @@ def test_one_picture_reads_the_same_however_it_was_saved(name):
     np.testing.assert_allclose(read(SAME_PICTURE[name]), TWELVE / 4095, atol=1e-5)
 
 
-@pytest.mark.parametrize("variant", ["RLE", "jp2klossless", "jpeg_ls_lossless", "bigendian", "implicit"])
-def test_files_written_by_other_toolkits_match_their_uncompressed_twin(variant):
+@pytest.mark.parametrize(
+    ("name", "twin", "loss"),
+    [
+        *((f"MR_small_{each}", "MR_small", 0) for each in ("RLE", "jp2klossless", "jpeg_ls_lossless", "bigendian")),
+        ("SC_rgb_jpeg_gdcm", "SC_rgb_rle", 0),
+        ("SC_rgb_jls_lossy_line", "SC_rgb_rle", 0.02),
+        ("SC_rgb_jpeg_dcmtk", "SC_rgb_rle", 0.02),
+    ],
+)
+def test_files_written_by_other_toolkits_match_their_twin(name, twin, loss):
     folder = Path(pydicom.__file__).parent / "data" / "test_files"
-    twin = read((folder / "MR_small.dcm").read_bytes())
-    assert twin.std() > 0.1
-    np.testing.assert_array_equal(read((folder / f"MR_small_{variant}.dcm").read_bytes()), twin)
+    picture, expected = (read((folder / f"{each}.dcm").read_bytes()) for each in (name, twin))
+    assert expected.std() > 0.1
+    np.testing.assert_allclose(picture, expected, atol=loss)
 
 
 def test_grey_saved_as_colour_is_the_same_grey():

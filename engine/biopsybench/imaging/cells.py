@@ -63,6 +63,12 @@ def variance_and_energy(patches: np.ndarray) -> np.ndarray:
     return np.column_stack([patches.var(axis=1), np.square(patches).mean(axis=1)])
 
 
+def measurements(dataset: Dataset) -> pd.DataFrame:
+    """Return every column but the pixels, with each case's row in the labels."""
+    table = dataset.cells.drop(columns=[column.name for column in dataset.with_role("image")])
+    return table.reset_index(allow_duplicates=True)
+
+
 def lacks_regions(dataset: Dataset) -> str | None:
     if {THREE_BITS, PATCHES} <= {column.name for column in dataset.with_role("image")}:
         return None

@@ -27,6 +27,8 @@ _CODECS = {
         imagecodecs.jpeg2k_decode,
     ),
 }
+# The other syntaxes may transform colours, which pydicom's own Pillow plugin knows how to undo.
+_KEEP_COLOUR = [uid.JPEGLossless, uid.JPEGLosslessSV1, *uid.JPEGLSTransferSyntaxes]
 _META_START = 144
 
 
@@ -39,7 +41,7 @@ def open_dicom(content: bytes) -> Stored:
     if dicom.BitsStored > 16:
         raise InputError("it has more than 16 bits a pixel; save it with 8 to 16")
     syntax = dicom.file_meta.setdefault("TransferSyntaxUID", uid.ImplicitVRLittleEndian).value
-    plugin = _PLUGIN if syntax in _CODECS and dicom.SamplesPerPixel == 1 else ""
+    plugin = _PLUGIN if syntax in (_CODECS if dicom.SamplesPerPixel == 1 else _KEEP_COLOUR) else ""
 
     def pixels() -> np.ndarray:
         return pixel_array(dicom, index=0, decoding_plugin=plugin)
@@ -93,7 +95,9 @@ def decode_frame(frame: bytes, runner: DecodeRunner) -> bytes:
     if not frame.rstrip(b"\x00\xff").endswith(b"\xff\xd9"):
         raise ValueError("The frame is cut short.")
     # A buffer of the declared size refuses a frame that claims to be larger.
-    pixels = _CODECS[runner.transfer_syntax](frame, out=bytearray(runner.rows * runner.columns * 2))
+    buffer = bytearray(runner.rows * runner.columns * runner.samples_per_pixel * 2)
+    pixels = _CODECS[runner.transfer_syntax](frame, out=buffer)
+    runner.set_option("planar_configuration", 0)
     runner.set_option("bits_allocated", pixels.itemsize * 8)
     return pixels.tobytes()
 

@@ -1,7 +1,7 @@
 """From labelled images to a Dataset, holding one image in memory at a time."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -12,7 +12,7 @@ from PIL import Image
 from biopsybench.errors import InputError
 from biopsybench.imaging.cells import NUCLEI_ORIGIN, REGIONS_ORIGIN
 from biopsybench.imaging.examining import Examined, examine
-from biopsybench.imaging.labels import Extraction, Label
+from biopsybench.imaging.labels import Extraction, Label, Layout
 from biopsybench.imaging.pictures import survey_depths
 from biopsybench.imaging.sources import Source, open_source
 from biopsybench.imaging.stored import Depth
@@ -37,14 +37,7 @@ def extract(
 ) -> Dataset:
     """Measure every labelled image. A row that cannot be measured is named in a finding, and the rest go on."""
     files = group_by_file(plan.labels, source)
-
-    def contents() -> Iterator[bytes]:
-        for done, name in enumerate(files):
-            report(_SURVEY_SHARE * done / len(files))
-            with suppress(InputError):
-                yield source.read(source.find(name))
-
-    depths = {} if plan.layout.bits else survey_depths(contents())
+    depths = _depths(source, list(files), plan.layout, report)
     whole, fingerprints = Examined(), {}
     for done, labels in enumerate(files.values(), 1):
         found = examine(source, labels, plan.layout, depths)
@@ -58,6 +51,23 @@ def extract(
         fingerprints |= dict.fromkeys(found.measurements, found.fingerprint)
         report(_SURVEY_SHARE + (1 - _SURVEY_SHARE) * done / len(files))
     return _assemble(plan, whole, pd.Series(fingerprints), depths)
+
+
+def preview(source: Source, labels: list[Label], layout: Layout) -> Examined:
+    """Examine one file by itself, before the rest are read."""
+    return examine(source, labels, layout, _depths(source, [labels[0].file], layout))
+
+
+def _depths(
+    source: Source, names: Sequence[str], layout: Layout, report: Callable[[float], None] = lambda fraction: None
+) -> dict[str, Depth]:
+    def contents() -> Iterator[bytes]:
+        for done, name in enumerate(names):
+            report(_SURVEY_SHARE * done / len(names))
+            with suppress(InputError):
+                yield source.read(source.find(name))
+
+    return {} if layout.bits else survey_depths(contents())
 
 
 def group_by_file(labels: list[Label], source: Source) -> dict[str, list[Label]]:
