@@ -2,15 +2,17 @@
 
 import streamlit as st
 
+from biopsybench.errors import InputError
 from biopsybench.store.access import LAB
 from biopsybench.store.items import Item
+from biopsybench.store.sharing import Grant
 from biopsybench.store.workspace import Workspace
 from pages.widgets import session
 from pages.widgets.audit import show_events
 from pages.widgets.text import plain
 
 _PAGES = {"dataset": "data", "study": "compare"}
-_RIGHTS = {"view": "Can view", "edit": "Can edit"}
+_RIGHTS: dict[Grant, str] = {"view": "Can view", "edit": "Can edit"}
 
 
 def open_link(item: Item) -> None:
@@ -18,10 +20,14 @@ def open_link(item: Item) -> None:
         st.page_link(f"pages/{_PAGES[item.kind]}.py", label="Open", query_params={item.kind: item.id})
 
 
-@st.fragment
 def share_control(item: Item, link: str | None = None, key: str = "") -> None:
     """Show a Share button. `link` is the item's address within the site, if it is not a dataset or a study."""
-    key = f"share {key} {item.id}"
+    with st.container(width="content"):
+        _share_panel(item, link, f"share {key} {item.id}")
+
+
+@st.fragment
+def _share_panel(item: Item, link: str | None, key: str) -> None:
     panel = st.popover("Share", icon=":material/group:", key=key, on_change="rerun")
     if not panel.open:
         return
@@ -52,12 +58,9 @@ def _current_shares(workspace: Workspace, item: Item, key: str) -> None:
     for share in shares:
         with st.container(horizontal=True, vertical_alignment="center"):
             st.markdown(f"{plain(share.name)} · {_RIGHTS[share.access].lower()}", width="stretch")
-            st.button(
-                "Stop sharing",
-                key=f"{key} stop {share.person_id}",
-                on_click=workspace.unshare,
-                args=(item.id, share.person_id),
-            )
+            if st.button("Stop sharing", key=f"{key} stop {share.person_id}"):
+                workspace.unshare(item.id, share.person_id)
+                st.rerun()
     for source in workspace.sources(item.id):
         if source.access == "own" and (others := workspace.shares(source.id)):
             names = plain(", ".join(share.name for share in others))
@@ -85,11 +88,10 @@ def _new_share(workspace: Workspace, item: Item, key: str) -> None:
     if sources := workspace.sources(item.id):
         held = " and ".join(f"“{plain(source.name)}”" for source in sources)
         st.info(f"This holds cases from {held}, so they will be able to view that too.")
-
-    def share() -> None:
-        # Read at the click, since the browser may send a last choice together with it.
-        if chosen := st.session_state[f"{key} with"]:
-            workspace.share(item.id, chosen, st.session_state[f"{key} rights"], with_sources=True)
-            st.session_state[f"{key} with"] = None
-
-    st.button(f"Share to {access}", type="primary", disabled=grantee is None, on_click=share, key=f"{key} add")
+    if st.button(f"Share to {access}", type="primary", disabled=grantee is None, key=f"{key} add") and grantee:
+        try:
+            workspace.share(item.id, grantee, access, with_sources=True)
+        except InputError as error:
+            st.error(plain(error))
+        else:
+            st.rerun()

@@ -2,6 +2,10 @@ import io
 
 import pytest
 
+from biopsybench.store.backups import back_up
+from biopsybench.store.store import Store
+from biopsybench.studies.outside_scores import scores_as_study
+
 
 @pytest.fixture
 def users(lab, run_cli, monkeypatch):
@@ -54,3 +58,30 @@ def test_a_leavers_work_is_given_away_or_erased(users, lab, option, kept):
     assert users("remove", "first", *option).returncode == 0
     assert [each.name for each in lab.store.workspace(heir.id).holdings(owned=True)] == kept
     assert (lab.store.people.members(), len(lab.store.storage_by_person())) == ([heir], len(kept))
+
+
+def test_a_laptops_work_comes_into_an_account_whole_private_and_once(users, lab, mammographic, tmp_path):
+    laptop = Store(tmp_path / "laptop")
+    guest = laptop.workspace(laptop.people.add_guest().id)
+    result = scores_as_study(mammographic, ["age"])
+    study = guest.add_result(guest.add_dataset(mammographic), result, "ages")
+    case = guest.save_record("belief case", "slide", {"reading": 1})
+    guest.save_record("belief case", "slide", {"reading": 2}, id=case.id)
+    guest.append_log(case.id, "looked at")
+    laptop.workspace(laptop.people.add_account("neighbour", "").id).save_record("belief case", "not hers", {})
+    backup = back_up(laptop.home, tmp_path)
+
+    hers, others = (lab.store.workspace(lab.accounts.add(name, lab.password).id) for name in ("first", "second"))
+    assert [users("adopt", "first", "--from", backup).stderr.split()[-1] for _ in range(2)] == ["3.", "0."]
+    assert hers.result(study).predictions.equals(result.predictions)
+    assert [each.body["reading"] for each in hers.revisions(case.id)] == [1, 2]
+    assert [each.body for each in hers.log(case.id)] == ["looked at"]
+    assert [source.kind for source in hers.sources(study)] == ["dataset"]
+    assert others.holdings(owned=False) == []
+
+
+def test_the_owners_work_comes_into_an_account_when_her_machine_becomes_the_lab_server(users, lab):
+    case = lab.store.workspace(lab.store.people.local_owner().id).save_record("belief case", "slide", {})
+    person = lab.accounts.add("first", lab.password)
+    assert users("adopt", "first").returncode == 0
+    assert lab.store.workspace(person.id).item(case.id).access == "own"

@@ -1,4 +1,5 @@
 import sys
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -44,7 +45,10 @@ def list_accounts() -> None:
 @app.command()
 def add(name: Name, admin: Annotated[bool, typer.Option("--admin", help="Let her manage accounts.")] = False) -> None:
     """Add an account. The password is asked for, or read from standard input."""
-    say(f"Added {_accounts().add(name, _ask_password(), admin).name}.")
+    from biopsybench.paths import home
+
+    # The place is named because another user of this machine, root too, has another store.
+    say(f"Added {_accounts().add(name, _ask_password(), admin).name} to the store in {home()}.")
 
 
 @app.command()
@@ -77,6 +81,19 @@ def admit(name: Name) -> None:
     accounts = _accounts()
     accounts.set_suspended(accounts.find(name), False)
     say(f"Admitted {name}.")
+
+
+@app.command()
+def adopt(
+    name: Name,
+    backup: Annotated[
+        Path | None,
+        typer.Option("--from", metavar="FILE", help="A laptop's backup. Default: this installation's owner's work."),
+    ] = None,
+) -> None:
+    """Move work that was done without an account into hers."""
+    accounts = _accounts()
+    say(f"Items new to {name}'s account: {accounts.adopt(accounts.find(name), backup):,}.")
 
 
 @app.command()

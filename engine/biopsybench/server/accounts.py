@@ -2,10 +2,13 @@
 
 from dataclasses import dataclass
 from datetime import datetime
+from pathlib import Path
 
 from biopsybench.errors import InputError
 from biopsybench.server.passwords import hash_password
 from biopsybench.store.access import Person
+from biopsybench.store.adopting import adopt
+from biopsybench.store.backups import opened_backup
 from biopsybench.store.limits import MB, Limits
 from biopsybench.store.store import Store
 
@@ -75,8 +78,16 @@ class Accounts:
         if giver.id == taker.id:
             raise InputError(f"{giver.name} cannot be given her own work. Name another account.")
         moved = self._people.move_work(giver.id, taker.id)
-        self._note("moved work", f"from {giver.name} to {taker.name}")
+        if self._administrator != taker.name:  # The store notes who took it, but not who decided so.
+            self._note("moved work", f"from {giver.name} to {taker.name}")
         return moved
+
+    def adopt(self, person: Person, backup: Path | None) -> int:
+        """Give her what was done without an account in a laptop's backup, or else the work of this store's owner."""
+        if backup is None:
+            return self.give_work(self._people.local_owner(), person)
+        with opened_backup(backup, self._store.home) as laptop:
+            return adopt(laptop, self._store, person)
 
     def remove(self, person: Person, heir: Person | None = None) -> None:
         """Remove an account. Its work goes to the heir, or is erased with whatever others made from it."""
