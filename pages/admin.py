@@ -1,6 +1,7 @@
 """Accounts, limits and the audit record, for administrators."""
 
 from dataclasses import asdict
+from typing import Any
 
 import streamlit as st
 from pydantic import ValidationError
@@ -23,7 +24,7 @@ people, record, limits = st.tabs(["People", "Audit record", "Limits"], key="admi
 if people.open:
     with people:
         if members:
-            columns = {
+            columns: dict[str, Any] = {
                 **{"name": "Name", "role": "Role", "signs_in": "Signs in", "status": "Status"},
                 "stored_mb": st.column_config.NumberColumn("Stored (MB)", format="%.1f"),
                 "added": st.column_config.DatetimeColumn("Added", format="D MMM YYYY"),

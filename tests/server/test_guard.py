@@ -3,7 +3,7 @@ from datetime import timedelta
 import pytest
 from starlette.websockets import WebSocketDisconnect
 
-from biopsybench.server import guard
+from biopsybench.server import watching
 from biopsybench.store import signins
 from biopsybench.store.schema import now
 
@@ -100,7 +100,7 @@ CUTS = {
 @pytest.mark.parametrize("asks_again", [True, False])
 @pytest.mark.parametrize("cut", CUTS)
 def test_an_open_page_is_cut_off(lab, monkeypatch, cut, asks_again):
-    monkeypatch.setattr(guard, "RECHECK_SECONDS", 60 if asks_again else 0.01)
+    monkeypatch.setattr(watching, "RECHECK_SECONDS", 60 if asks_again else 0.01)
     person, browser = lab.signed_in("first")
     with browser.websocket_connect(STREAM) as socket:
         socket.send_text("run")
@@ -110,6 +110,17 @@ def test_an_open_page_is_cut_off(lab, monkeypatch, cut, asks_again):
             socket.send_text("run")
         assert socket.receive()["type"] == "websocket.close"
     assert who(browser) == ""
+
+
+def test_an_open_page_must_start_again_when_a_share_is_lost_but_not_when_one_is_gained(lab):
+    owner, (reader, browser) = lab.store.workspace(lab.signed_in("first")[0].id), lab.signed_in("second")
+    case = owner.save_record("belief case", "slide", {})
+    with browser.websocket_connect(STREAM) as socket:
+        for change, answer in [(owner.share, "websocket.send"), (owner.unshare, "websocket.close")]:
+            change(case.id, reader.id)
+            socket.send_text("run")
+            assert socket.receive()["type"] == answer
+    assert who(browser) == reader.id
 
 
 def test_health_needs_no_account_and_notices_that_training_has_stopped(lab):

@@ -13,10 +13,10 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from biopsybench.server import identity, reach
 from biopsybench.server.site import Site
+from biopsybench.server.watching import Standing, WatchedSocket
 
 # .streamlit/config.toml maps this header to `st.user`, which also stops one person resuming another's session.
 PEOPLE_HEADER = b"x-biopsybench-people"
-RECHECK_SECONDS = 1.0
 
 # Streamlit hands media to anyone who has the address, and its metrics describe everybody's sessions.
 _CLOSED = ("/media/", "/_stcore/metrics", "/_stcore/agent/", "/auth/")
@@ -40,7 +40,7 @@ class Guard:
             return await self.app(scope, receive, send)
         site, request = self.site(), HTTPConnection(dict(scope))
         path = scope["path"].removeprefix(site.base)
-        people = {} if path.startswith("/static/") else identity.identify(site, request)
+        people = {} if path.startswith("/static/") else await asyncio.to_thread(identity.identify, site, request)
         if refusal := self._refusal(site, request, path, known=bool(people)):
             if scope["type"] == "websocket":
                 return await send({"type": "websocket.close", "code": WS_1008_POLICY_VIOLATION})
@@ -53,7 +53,7 @@ class Guard:
         if scope["type"] == "http":
             welcome = not people and reach.is_local(site, request) and not path.startswith("/static/")
             return await self.app(scope, receive, _finishing(site, request, send, welcome_guest=welcome))
-        socket = _WatchedSocket(receive, send, lambda: identity.identify(site, request) == people)
+        socket = WatchedSocket(receive, send, Standing(site, request, people).holds)
         try:
             await self.app(scope, socket.receive, socket.send)
         finally:
@@ -96,33 +96,3 @@ def _is_page(status: int, headers: Headers) -> bool:
 
 def _guest_cookie(site: Site, request: HTTPConnection) -> str:
     return identity.admit(site, request, Response(), site.store.people.add_guest()).headers["set-cookie"]
-
-
-class _WatchedSocket:
-    """A websocket that closes once its cookies lapse, since a page that refreshes itself never asks again."""
-
-    def __init__(self, receive: Receive, send: Send, still_valid: Callable[[], bool]) -> None:
-        self._receive, self._send, self._still_valid = receive, send, still_valid
-        self._waiting: asyncio.Future[Message] | None = None
-        self._cut_off = False
-
-    async def receive(self) -> Message:
-        self._waiting = asyncio.ensure_future(self._receive())
-        while True:
-            arrived, _ = await asyncio.wait([self._waiting], timeout=RECHECK_SECONDS)
-            if arrived and self._waiting.result()["type"] != "websocket.receive":
-                return self._waiting.result()
-            if not self._still_valid():
-                await self.send({"type": "websocket.close", "code": WS_1008_POLICY_VIOLATION})
-                self._cut_off = True
-                return {"type": "websocket.disconnect", "code": WS_1008_POLICY_VIOLATION}
-            if arrived:
-                return self._waiting.result()
-
-    async def send(self, message: Message) -> None:
-        if not self._cut_off:
-            await self._send(message)
-
-    def abandon(self) -> None:
-        if self._waiting:
-            self._waiting.cancel()

@@ -107,7 +107,7 @@ async def change_password(request: Request) -> Response:
 
 def sign_out(request: Request) -> Response:
     site, response = request.state.site, RedirectResponse(f"{request.state.site.base}/", 303)
-    role = next(iter(request.state.people), "guest")
+    role: identity.Role = next(iter(request.state.people), "guest")
     # A guest's cookie is her only way back to her work, so it is never taken away.
     if role != "guest":
         identity.dismiss(site, request, role)
