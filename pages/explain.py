@@ -51,4 +51,5 @@ if len(tuned := chosen_settings(result, label)):
     show_choices("Settings", tuned)
 
 show_view(result, label, info.id)
-st.caption("Importance comes from held-out cases. The other views show the fit on all cases, which supplies no result.")
+st.caption("Importance is measured on held-out cases. The other views describe the model trained on all the cases.")
+st.page_link("pages/compare.py", label="See how well it does", icon=":material/arrow_forward:")

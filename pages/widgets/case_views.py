@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 import streamlit as st
 
+from biopsybench.belief.wording import percent
 from biopsybench.figures.densities import densities_figure
 from pages.widgets.charts import show
 from pages.widgets.text import plain
@@ -26,12 +27,13 @@ def show_similar_cases(
     leave_out: np.ndarray | None = None,
 ) -> None:
     """List the stored cases most like a table of one case. `rows` gives the stored cases their numbers in the file."""
-    similar = model.similar_cases(case, SIMILAR_CASES, leave_out)
+    with st.spinner("Looking for similar cases"):
+        similar = model.similar_cases(case, SIMILAR_CASES, leave_out)
     st.write(
         plain(
             f"Of the {len(similar.positive)} most similar stored cases, {similar.positive.sum()} "
             f"{'was' if similar.positive.sum() == 1 else 'were'} {words.positive}. With every stored case "
-            f"voting by its likeness, the risk is {similar.risk:.0%}."
+            f"voting by its likeness, the risk is {percent(similar.risk)}."
         )
     )
     votes = {
@@ -55,7 +57,7 @@ def show_case_on_densities(model: "MultisurfaceClassifier", case: pd.DataFrame, 
     st.write(
         plain(
             f"This case lies on the {words.positive if distance > 0 else words.negative} side of {which}. "
-            f"At its distance, the two curves give a risk of {model.predict_proba(case)[0, 1]:.0%}."
+            f"At its distance, the two curves give a risk of {percent(model.predict_proba(case)[0, 1])}."
         )
     )
     show(densities_figure(model.densities(plane), words, distance), "densities")

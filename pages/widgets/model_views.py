@@ -20,8 +20,9 @@ from pages.widgets.tables import show_table
 from pages.widgets.text import plain
 
 MOST_RATIOS = 25
+MOST_SINGLE_FACTORS = 12
 BEST_COMBINATIONS = 5
-PERCENT = st.column_config.NumberColumn(format="%.0f%%")
+PERCENT = st.column_config.NumberColumn(format="%.1f%%")
 
 
 def show_view(result: StudyResult, label: str, study_id: str) -> None:
@@ -40,14 +41,17 @@ def _odds_ratios(result: StudyResult, label: str, model: Any, study_id: str) -> 
     if ratios.empty:
         st.info("No input varies, so there are no odds ratios.")
         return
+    strongest = np.log(ratios["odds_ratio"]).abs().nlargest(MOST_RATIOS).index.sort_values()
+    shown = pd.DataFrame({"Change": ratios["change"], "Odds ratio": estimates(ratios, "odds_ratio", ".2f")})
     st.write(
         f"Right of the dotted line, a change makes a {plain(words.positive)} outcome likelier, "
         "with the other inputs held the same. An odds ratio of 2 doubles the odds."
     )
-    strongest = np.log(ratios["odds_ratio"]).abs().nlargest(MOST_RATIOS).index.sort_values()
     show(odds_ratio_figure(ratios.loc[strongest], label, words), "odds-ratios")
     left_out = f"These are the {MOST_RATIOS} strongest of {len(ratios)}. " if len(ratios) > MOST_RATIOS else ""
     st.caption(f"{left_out}Lines are 95% intervals. The ridge penalty pulls each ratio a little towards 1.")
+    with st.expander("As a table"):
+        show_table(shown.loc[strongest], "Odds ratios")
     download("Odds ratios (CSV)", "odds-ratios.csv", lambda: to_csv(ratios), item_id=study_id)
 
 
@@ -119,7 +123,7 @@ def _risk_factors(result: StudyResult, label: str, model: Any, study_id: str) ->
     table, words = explanations.risk_factor_table(model, result.dataset.cases["patient"]), result.dataset.schema.words
     st.write(f"On all the cases, the search chose **{plain(table['factors'][0])}**.")
     for title, part in (
-        ("Single risk factors", table[table["size"] == 1]),
+        ("Single risk factors", table[table["size"] == 1][:MOST_SINGLE_FACTORS]),
         ("Best combinations", table[table["size"] > 1][:BEST_COMBINATIONS]),
     ):
         if len(part):
@@ -136,7 +140,9 @@ def _risk_factors(result: StudyResult, label: str, model: Any, study_id: str) ->
     download("Every trial (CSV)", "risk-factors.csv", lambda: to_csv(table), item_id=study_id)
     _inputs_by_fold(result, label)
     st.subheader("The fitted table of risks", anchor=False)
-    risks = (100 * model.risk_table()).set_axis(["Share of the cases", "Risk"], axis=1)
+    risks = (100 * model.risk_table().sort_values("share", ascending=False)).set_axis(
+        ["Share of the cases", "Risk"], axis=1
+    )
     st.dataframe(risks, column_config=dict.fromkeys(risks, PERCENT))
 
 
@@ -157,7 +163,9 @@ def _formula(result: StudyResult, label: str, model: Any, study_id: str) -> None
 def _effect(result: StudyResult, label: str, model: Any, study_id: str) -> None:
     st.header("How does its risk follow one input?", anchor=False)
     name = st.selectbox("Input", [each.name for each in model.encoding_.inputs], key=f"effect {study_id} {label}")
-    show(effect_figure(explanations.input_effect(result, label, name), label, result.dataset.schema.words), "effect")
+    with st.spinner("Scoring the cases with each value"):
+        effect = explanations.input_effect(result, label, name)
+    show(effect_figure(effect, label, result.dataset.schema.words), "effect")
     st.caption("The model's mean risk if every case had this value and kept its other inputs. It shows no cause.")
 
 

@@ -22,7 +22,7 @@ ENTRIES = [(name, outcome) for outcome in ("binary", "censored") for name in mod
 # A reference that ignores its inputs on purpose.
 BLIND = ["kaplan_meier"]
 # Any model that has one of these settings runs with at most this much.
-QUICK = {"generations": 20, "population": 100, "trees": 25, "epochs": 300}
+QUICK = {"generations": 20, "population_size": 200, "trees": 25, "epochs": 300}
 
 # These look for scikit-learn's own wording in a message, or pass an object that is neither an array nor a table.
 NOT_OURS = {

@@ -10,7 +10,7 @@ import plotly.graph_objects as go
 from biopsybench.figures import style
 from biopsybench.tables.schema import Words
 
-ROW_HEIGHT = 32
+ROW_HEIGHT = 36
 LABEL_WIDTH = 34
 
 

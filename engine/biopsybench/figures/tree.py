@@ -15,8 +15,8 @@ if TYPE_CHECKING:
     from biopsybench.models.c45 import Branch
 
 MOST_LEVELS = 3
-MOST_ROWS = 11
-ROW_HEIGHT = 66
+MOST_ROWS = 14
+ROW_HEIGHT = 60
 BOX_CHARACTERS = 15
 
 # The nodes in one figure, the top one first, each with those of its children that are shown.
@@ -37,18 +37,18 @@ def screens(outline: list["Branch"]) -> dict[int, Screen]:
 
 
 def _fill_screen(outline: list["Branch"], children: dict[int, list[int]], top: int) -> Screen:
-    """Open the busiest branches first, while they fit."""
+    """Open the branches level by level, the busiest first, while they fit."""
     visible: Screen = {top: []}
-    waiting, rows = [(0.0, top)], 1
+    waiting, rows = [(0, 0.0, top)], 1
     while waiting:
-        node = heapq.heappop(waiting)[1]
+        node = heapq.heappop(waiting)[-1]
         below = children[node]
         fits = rows + len(below) - 1 <= MOST_ROWS and outline[node].depth - outline[top].depth < MOST_LEVELS
         if below and (fits or node == top):
             rows += len(below) - 1
             visible |= {node: below} | {child: [] for child in below}
             for child in below:
-                heapq.heappush(waiting, (-outline[child].cases, child))
+                heapq.heappush(waiting, (outline[child].depth, -outline[child].cases, child))
     return visible
 
 

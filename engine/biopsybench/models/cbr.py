@@ -86,7 +86,7 @@ class CaseBasedClassifier(Classifier):
 ENTRY = ModelEntry(
     name="cbr",
     title="Case-based reasoning",
-    description="The share of cancers among the most similar stored cases.",
+    description="A vote among the stored cases that are most like the new one.",
     source="Elter, Schulz-Wendtland and Wittenberg 2007; K* after Cleary and Trigg 1995",
     estimator=CaseBasedClassifier,
     tuning={"blend": [10.0, 20.0, 40.0, 70.0]},

@@ -1,0 +1,1 @@
+"""The papers' experiments, run again and laid beside what they published."""

@@ -1,0 +1,5 @@
+"""Every paper that can be reproduced."""
+
+from biopsybench.papers import ludwig, lymph_nodes, xcyt
+
+EXPERIMENTS = {each.name: each for each in (ludwig.EXPERIMENT, xcyt.EXPERIMENT, lymph_nodes.EXPERIMENT)}
