@@ -21,8 +21,9 @@ def finish(tree: gp.PrimitiveTree, matrix: np.ndarray, outcome: Outcome, setting
     places = trees.summands(tree) if weighted else [slice(0, len(tree))]
     terms = [gp.PrimitiveTree(tree[place]) for place in places]
     price = settings.prices["term"] * (len(terms) - 1) + sum(_price(term, settings.prices) for term in terms)
-    columns = np.array([trees.evaluate(term, matrix) for term in terms])
-    intercept, weights, loss = outcome.fit(columns, settings.ridge)
+    if outcome.hazard or settings.fitness != "squared_error":
+        columns = np.array([trees.evaluate(term, matrix) for term in terms])
+        intercept, weights, loss = outcome.fit(columns, settings.ridge)
     if weighted and weights.any():
         tree, slope = _with_weights(tree, places, weights, columns)
         tree = _shortened(simplify(tree), lambda trial: _loss_about(trial, matrix, outcome, intercept, slope))

@@ -112,7 +112,7 @@ class Island:
             cache=np.zeros((cache_size, 3), np.int64),
             history=np.zeros((settings.generations + 1, len(HISTORY))),
             holes=np.zeros(2 * state.MAX_DEPTH + 8, np.int64),
-            stack=np.zeros(2 * (2 * state.MAX_DEPTH + 8), np.int64),
+            stack=np.zeros(2 * state.MAX_DEPTH + 8, np.int64),
             slots=_aligned(2 * state.MAX_DEPTH + 8, interpreter.BLOCK_BYTES // 4),
             # The intercept's ones, the terms, and three columns that the Hessian's last group of four may read.
             terms=_aligned(1 + terms + 3, rows.padded),
@@ -135,7 +135,7 @@ class Island:
         self._set(**{name: array.ctypes.data for name, array in arrays.items()})
 
     def _make_room(self, length: int) -> None:
-        capacity, population = length + 2, self._get("population")
+        capacity, population = length + 2 + nodes.OVERRUN, self._get("population")
         counts = {"parents": population, "children": population, "front": state.FRONT_SIZES + 1}
         programs = {name: np.zeros((count, capacity), np.int64) for name, count in counts.items()}
         for name in counts.keys() & self._arrays.keys():

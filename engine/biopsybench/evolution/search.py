@@ -60,6 +60,8 @@ def search(
         monitor(Progress(generation / settings.generations, int(generation), best))
 
     migrations = []
+    if len(islands) == 1 and settings.patience is None:
+        ring = ring._replace(interval=settings.generations)
     threads = ThreadPoolExecutor(min(effective_n_jobs(settings.n_jobs), len(islands)))
     try:
         if not advance.signatures:

@@ -23,6 +23,7 @@ from biopsybench.evolution.kernel.nodes import (
     arity_of,
     code_of,
     constant,
+    copy_nodes,
     subtree_end,
     value_of,
 )
@@ -43,16 +44,13 @@ def _graft(s: Any, parent: Any, at: int, donor: Any, start: int, child: Any) -> 
     if length > s.max_length:
         return False
     shift = (parent[at] & DEPTH) - (donor[start] & DEPTH)
-    too_deep = False
-    for place in range(donor_end - start):
-        child[at + place] = donor[start + place] + shift
-        too_deep |= child[at + place] & DEPTH > s.max_depth
-    if too_deep:
-        return False
-    for place in range(at):
-        child[place] = parent[place]
-    for place in range(parent[0] + 2 - end):
-        child[at + donor_end - start + place] = parent[end + place]
+    copy_nodes(parent, plain(0), child, plain(0), at)
+    while start < donor_end:
+        child[at] = donor[start] + shift
+        if child[at] & DEPTH > s.max_depth:
+            return False
+        at, start = at + 1, start + 1
+    copy_nodes(parent, end, child, at, parent[0] + 2 - end)
     child[0] = length
     terms = count_terms(s, child)
     # Every term but one will be multiplied by a weight, which takes two more nodes.
@@ -188,8 +186,7 @@ def mutate(s: Any, parent: Any, child: Any) -> bool:
                 start = subtree_end(parent, start)
         else:
             end = 1 + subtree_end(parent, at) - at
-            for place in range(end - 1):
-                fragment[1 + place] = parent[at + place]
+            copy_nodes(parent, at, fragment, start, end - 1)
             other = below(s, plain(CONSTANT))
             if arity_of(other) != arity_of(code):
                 continue

@@ -10,7 +10,17 @@ from biopsybench.compiled import kernel
 from biopsybench.evolution.kernel.breeding import cross, grow, mutate
 from biopsybench.evolution.kernel.losses import cost, count_terms
 from biopsybench.evolution.kernel.nodes import copy_program
-from biopsybench.evolution.kernel.state import FRONT_SIZES, below, doubles, inner, integers, mixed, plain, uniform
+from biopsybench.evolution.kernel.state import (
+    FRONT_SIZES,
+    GOLDEN,
+    below,
+    doubles,
+    inner,
+    integers,
+    mixed,
+    plain,
+    uniform,
+)
 
 HISTORY = ("cost", "size", "diversity")
 """What is recorded of each generation: the best cost, the mean size and the share of distinct programs."""
@@ -51,7 +61,7 @@ def _recall(s: Any, child: Any, size: int) -> int:
     """Return the address of a program's cache entry: its hash, the generation that last had it, and its cost."""
     digest = np.uint64(0)
     for place in range(child[0]):
-        digest += mixed(np.uint64(child[place + 1]) + mixed(np.uint64(place + 1)))
+        digest += mixed(np.uint64(child[place + 1]) + np.uint64(place) * GOLDEN)
     key = np.int64(mixed(digest))
     address = s.cache + 24 * (key >> 32 & s.cache_mask)
     entry = integers(address)

@@ -40,8 +40,12 @@ from biopsybench.evolution.primitives import EXP_LIMIT, NEAR_ZERO
 
 BLOCK_BYTES = 4096
 """Rows go through a program in blocks that keep its intermediate results in the first-level cache."""
-INSTRUCTION = 9
-"""A code, then the address and mask of the result and of three operands."""
+INSTRUCTION = 5
+"""A code, then the result and three operands."""
+_SLOT, _COLUMN = 1, 2
+"""An operand's kind, in the low bits of its address."""
+_BOTTOM = 3
+_BIT_COUNTS = sum(bits.bit_count() << 2 * bits for bits in range(8))
 
 _LN2 = math.log(2)
 _ROUNDER = 1.5 * 2**23
@@ -81,36 +85,40 @@ def _assemble(s: Any, program: Any, start: int, end: int) -> int:
     It has no branch that depends on the program, because the processor could not predict one.
     """
     stack, instructions = integers(s.stack), integers(s.instructions)
-    columns, column_bytes, constants, slots = s.columns, s.column_bytes, s.constants, s.slots
-    top, written = 6, 0
-    for back in range(end - start):
-        node = program[end - 1 - back]
-        code = code_of(node)
+    columns, column_bytes, slots = s.columns - INPUT * s.column_bytes + _COLUMN, s.column_bytes, s.slots + _SLOT
+    top, written, constants = _BOTTOM, 0, s.constants
+    # A bit for each operand on the stack: whether it varies by row, and whether it holds a slot.
+    varying = holding = 0
+    while end > start:
+        end -= 1
+        code = code_of(program[end])
         arity = arity_of(code)
-        own = constants + back * BYTES
-        store(own, repeated(value_of(node)))
-        first, second, third = stack[top - 1], stack[top - 3], stack[top - 5]
-        instructions[written] = code
-        instructions[written + 3], instructions[written + 4] = stack[top - 2], first
-        instructions[written + 5], instructions[written + 6] = stack[top - 4], second
-        instructions[written + 7], instructions[written + 8] = stack[top - 6], third
-        top -= 2 * arity
+        taken = (1 << arity) - 1
+        store(constants, repeated(value_of(program[end])))
+        instructions[written + 2], instructions[written + 3] = stack[top - 1], stack[top - 2]
+        instructions[written], instructions[written + 4] = code, stack[top - 3]
         # A function of constants alone is a constant, and is computed for one vector only.
-        varies = -np.int64(((first & -(arity > 0)) | (second & -(arity > 1)) | (third & -(arity > 2))) != 0)
-        is_input = -np.int64(code >= INPUT)
-        address = own + (varies & (slots + (top - 6) * (BLOCK_BYTES // 2) - own))
-        address += is_input & (columns + (code - INPUT) * column_bytes - own)
-        mask = is_input | (varies & (BLOCK_BYTES - 1))
-        instructions[written + 1], instructions[written + 2] = address, mask
-        stack[top], stack[top + 1] = address, mask
-        top += 2
+        computed, is_input = np.int64(varying & taken != 0), np.int64(code >= INPUT)
+        slots -= BLOCK_BYTES * (_BIT_COUNTS >> 2 * (holding & taken) & 3)
+        operand = (slots & -computed) | (columns + code * column_bytes & -is_input)
+        operand |= constants & (computed | is_input) - 1
+        constants += BYTES & (computed | is_input) - 1
+        slots += BLOCK_BYTES * computed
+        varying, holding = varying >> arity << 1 | computed | is_input, holding >> arity << 1 | computed
+        top += 1 - arity
+        instructions[written + 1] = stack[top - 1] = operand
         written += INSTRUCTION * (code < CONSTANT)
     return written // INSTRUCTION
 
 
-@inner
+@inlined
+def _located(operand: int) -> tuple[int, int]:
+    return operand & -BYTES, -(operand >> 1 & 1) | (operand & _SLOT) * (BLOCK_BYTES - 1)
+
+
+@inlined
 def _execute(step: Any, first: int, last: int) -> None:
-    code, out, out_mask, a, a_mask, b, b_mask = step[0], step[1], step[2], step[3], step[4], step[5], step[6]
+    code, (out, out_mask), (a, a_mask), (b, b_mask) = step[0], _located(step[1]), _located(step[2]), _located(step[3])
     at, last = first, last if out_mask else first + BYTES
     if code == ADD:
         while at < last:
@@ -147,7 +155,7 @@ def _execute(step: Any, first: int, last: int) -> None:
             store(out + (at & out_mask), where(load(a + (at & a_mask)) > load(b + (at & b_mask)), 1.0, 0.0))
             at += BYTES
     else:
-        c, c_mask = step[7], step[8]
+        c, c_mask = _located(step[4])
         while at < last:
             chosen = where(load(a + (at & a_mask)) > 0.0, load(b + (at & b_mask)), load(c + (at & c_mask)))
             store(out + (at & out_mask), chosen)
@@ -159,14 +167,13 @@ def compute(s: Any, program: Any, start: int, end: int, out: int, first: int, la
     """Compute a subtree between two row offsets, and return its column: `out`, or an input's own."""
     count = _assemble(s, program, start, end)
     if count == 0:
-        address, mask = integers(s.stack)[6], integers(s.stack)[7]
+        address, mask = _located(integers(s.stack)[_BOTTOM])
         if mask:
             return address
         for at in range(first, last, BYTES):
             store(out + at, load(address))
         return out
-    root = integers(s.instructions + 8 * INSTRUCTION * (count - 1))
-    root[1], root[2] = out, -1
+    integers(s.instructions)[INSTRUCTION * (count - 1) + 1] = out + _COLUMN
     while first < last:
         block_end = first + BLOCK_BYTES if first + BLOCK_BYTES < last else last
         for place in range(count):

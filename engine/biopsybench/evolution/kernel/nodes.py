@@ -13,12 +13,16 @@ from numba import types
 from numba.extending import intrinsic
 
 from biopsybench.evolution import trees
-from biopsybench.evolution.kernel.state import inner
+from biopsybench.evolution.kernel.lanes import BYTES, load, store
+from biopsybench.evolution.kernel.state import address_of, inner, plain
 from biopsybench.evolution.primitives import PRIMITIVES
 
 LOG, EXP, ADD, SUB, MUL, DIV, LESS, GREATER, CHOOSE, CONSTANT, INPUT = range(len(PRIMITIVES) + 2)
 """The codes. Input number k is INPUT + k."""
 DEPTH = 0xFF
+OVERRUN = BYTES // 8
+"""How many nodes `copy_nodes` may read and write past the end."""
+_ARITIES = sum(each.arity << 2 * code for code, each in enumerate(PRIMITIVES.values()))
 KINDS = (*PRIMITIVES, "constant", "input")
 
 
@@ -52,7 +56,7 @@ def constant(typing: Any, value: Any) -> Any:
 
 @inner
 def arity_of(code: int) -> int:
-    return (code < CONSTANT) * (1 + (code > EXP) + (code == CHOOSE))
+    return _ARITIES >> 2 * (code if code < CONSTANT else CONSTANT) & 3
 
 
 @inner
@@ -64,9 +68,16 @@ def subtree_end(program: Any, start: int) -> int:
 
 
 @inner
+def copy_nodes(source: Any, start: int, target: Any, at: int, count: int) -> None:
+    done = 0
+    while done < count:
+        store(address_of(target) + 8 * (at + done), load(address_of(source) + 8 * (start + done)))
+        done += OVERRUN
+
+
+@inner
 def copy_program(source: Any, target: Any) -> None:
-    for place in range(source[0] + 2):
-        target[place] = source[place]
+    copy_nodes(source, plain(0), target, plain(0), source[0] + 2)
 
 
 def unpack(row: np.ndarray) -> gp.PrimitiveTree:

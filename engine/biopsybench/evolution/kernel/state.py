@@ -52,7 +52,16 @@ def _pointer_to(kind: Any) -> Any:
 
 integers, singles, doubles = _pointer_to(types.int64), _pointer_to(types.float32), _pointer_to(types.float64)
 
-_GOLDEN, _MIX_1, _MIX_2 = np.array([0x9E3779B97F4A7C15, 0xBF58476D1CE4E5B9, 0x94D049BB133111EB], np.uint64)
+
+@intrinsic
+def address_of(typing: Any, pointer: Any) -> Any:
+    def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        return builder.ptrtoint(values[0], context.get_value_type(types.int64))
+
+    return types.int64(pointer), lower
+
+
+GOLDEN, _MIX_1, _MIX_2 = np.array([0x9E3779B97F4A7C15, 0xBF58476D1CE4E5B9, 0x94D049BB133111EB], np.uint64)
 _27, _30, _32 = np.array([27, 30, 32], np.uint64)
 
 
@@ -65,7 +74,7 @@ def mixed(bits: Any) -> Any:
 
 @inner
 def _draw(s: Any) -> Any:
-    s.random += _GOLDEN
+    s.random += GOLDEN
     return np.int64(mixed(s.random) >> _32)
 
 
