@@ -1,12 +1,16 @@
 """The immutable table that every study starts from."""
 
 import hashlib
+import json
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from biopsybench.tables.numbers import to_floats
+from biopsybench.tables.pseudonyms import PSEUDONYM
 from biopsybench.tables.schema import Column, OutcomeKind, Role, Schema
 
 CENSORED = np.dtype([("event", bool), ("time", float)])
@@ -21,8 +25,18 @@ class Dataset:
 
     @cached_property
     def hash(self) -> str:
-        digest = hashlib.sha256(self.schema.model_dump_json(exclude={"name", "credit", "findings"}).encode())
-        digest.update(self.cells.to_csv(lineterminator="\n").encode())
+        """The same for the same content, however the file spelled it and whatever key made the pseudonyms."""
+        spelling: Any = {"name": True, "credit": True, "findings": True, "columns": {"__all__": {"codes"}}}
+        digest = hashlib.sha256(self.schema.model_dump_json(exclude=spelling).encode())
+        digest.update(self.cells.index.to_numpy(dtype="<i8").tobytes())
+        for column in self.schema.columns:
+            if column.kind == "number":
+                digest.update(self.values(column).fillna(np.inf).to_numpy(dtype="<f8").tobytes())
+                continue
+            places, labels = pd.factorize(self.cells[column.name])
+            digest.update(places.astype("<i4").tobytes())
+            if not labels.str.fullmatch(f"({PSEUDONYM})?").all():
+                digest.update(json.dumps(labels.tolist()).encode())
         return digest.hexdigest()
 
     @property
@@ -30,15 +44,24 @@ class Dataset:
         return "censored" if self.with_role("time") else "binary"
 
     def with_role(self, role: Role) -> list[Column]:
-        return [column for column in self.schema.columns if column.role == role]
+        return [
+            column for column in self.schema.columns if column.role == role or (role == "input" and column.also_input)
+        ]
 
     def values(self, column: Column) -> pd.Series:
         """Return floats for a number, and a Categorical of word labels otherwise (ordered where ordinal)."""
-        text = self.cells[column.name].replace(column.codes)
+        text = self.cells[column.name]
         if column.kind == "number":
-            return pd.to_numeric(text, errors="coerce").astype(float)
-        levels = list(column.levels) or sorted(set(text) - {""})
-        return text.where(text.isin(levels)).astype(pd.CategoricalDtype(levels, ordered=column.kind == "ordinal"))
+            return pd.Series(to_floats(text), index=text.index, name=column.name)
+        places, labels = pd.factorize(text)
+        levels = pd.Index(list(column.levels) or sorted(set(labels) - {""}), dtype=str)
+        values = pd.Categorical.from_codes(levels.get_indexer(labels)[places], levels, column.kind == "ordinal")
+        return pd.Series(values, index=text.index, name=column.name)
+
+    @cached_property
+    def missing(self) -> dict[str, int]:
+        """The number of empty cells in each column."""
+        return {name: int((text == "").sum()) for name, text in self.cells.items()}
 
     @cached_property
     def inputs(self) -> pd.DataFrame:
@@ -47,13 +70,17 @@ class Dataset:
         return pd.DataFrame(columns, index=self.cells.index)
 
     @cached_property
+    def positive(self) -> np.ndarray:
+        """Whether each row is malignant, or had the event."""
+        return self.cells[self.with_role("outcome")[0].name].isin(self.schema.positive).to_numpy()
+
+    @cached_property
     def target(self) -> np.ndarray:
         """The `y` that estimators take: 1 for malignant, or (event, time) records for a censored outcome."""
-        positive = self.cells[self.with_role("outcome")[0].name].isin(self.schema.positive).to_numpy()
         if self.outcome_kind == "binary":
-            return positive.astype(np.int8)
-        records = np.empty(len(positive), CENSORED)
-        records["event"], records["time"] = positive, self.values(self.with_role("time")[0])
+            return self.positive.astype(np.int8)
+        records = np.empty(len(self.cells), CENSORED)
+        records["event"], records["time"] = self.positive, self.values(self.with_role("time")[0])
         return records
 
     @cached_property
@@ -72,7 +99,7 @@ class Dataset:
         cases["lesion"] = self._group_codes(patient + lesion if lesion else [])
         for column in self.with_role("assessment"):
             cases["assessment"] = self.values(column)
-            cases["incomplete"] = self.cells[column.name].replace(column.codes).isin(["0", "C1"])
+            cases["incomplete"] = self.cells[column.name].isin(["0", "C1"])
         for column in self.with_role("site"):
             cases["site"] = self.values(column)
         for column in self.with_role("date"):
@@ -82,4 +109,7 @@ class Dataset:
     def _group_codes(self, columns: list[Column]) -> np.ndarray:
         if not columns:
             return np.arange(len(self.cells))
-        return self.cells.groupby([column.name for column in columns], sort=False).ngroup().to_numpy()
+        keys = self.cells[[column.name for column in columns]]
+        groups = keys.groupby(list(keys.columns), sort=False).ngroup().to_numpy()
+        # Rows without an identifier are not one patient: each stands alone.
+        return pd.factorize(np.where((keys == "").any(axis=1), -1 - np.arange(len(keys)), groups))[0]

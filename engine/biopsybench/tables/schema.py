@@ -9,6 +9,7 @@ Role = Literal["outcome", "time", "patient", "lesion", "assessment", "date", "si
 Kind = Literal["number", "ordinal", "nominal"]
 OutcomeKind = Literal["binary", "censored"]
 Selection = Literal["biopsied", "all_assessed", "unknown"]
+Scale = Literal["birads", "fnac"]
 
 
 class Column(BaseModel, frozen=True):
@@ -18,8 +19,10 @@ class Column(BaseModel, frozen=True):
     levels: tuple[str, ...] = ()
     """Word labels, in order where the column is ordinal."""
     codes: dict[str, str] = {}
-    """Cell text to its word label, where the two differ. An empty label means missing."""
+    """How the file wrote each label, where the two differ. The cells hold the labels."""
     unit: str = ""
+    also_input: bool = False
+    """An assessment that the user listed among the inputs."""
 
 
 class Finding(BaseModel, frozen=True):
@@ -28,6 +31,8 @@ class Finding(BaseModel, frozen=True):
     message: str
     column: str | None = None
     rows: tuple[int, ...] = ()
+    """The first thousand rows concerned."""
+    level: Literal["privacy", "warning", "note"] = "note"
 
 
 class Words(BaseModel, frozen=True):
@@ -43,6 +48,8 @@ class Words(BaseModel, frozen=True):
     procedures: str = "biopsies"
     reader: str = "radiologist"
     endpoint: str = ""
+    censoring: str = ""
+    """A sentence on how deaths without the endpoint were counted, where that is known."""
 
 
 class Schema(BaseModel, frozen=True):
@@ -53,7 +60,7 @@ class Schema(BaseModel, frozen=True):
     findings: tuple[Finding, ...] = ()
     words: Words = Words()
     selection: Selection = "biopsied"
-    scale: Literal["birads", "fnac"] = "birads"
+    scale: Scale = "birads"
     origin: str = ""
     """Names the instrument, where columns of the same name are not interchangeable with another's."""
     credit: str = ""

@@ -1,0 +1,39 @@
+"""The wording that findings and refusals share."""
+
+from collections.abc import Iterable, Sequence
+from typing import Any, Literal
+
+from biopsybench.tables.schema import Finding
+
+_ROWS_KEPT = 1000
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def listing(items: Iterable[object], most: int = 8) -> str:
+    """Return "a, b and c", or "a, b and 5 more"."""
+    words = [str(item) for item in items]
+    if len(words) > most:
+        words[most:] = [f"{len(words) - most:,} more"]
+    return " and ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))
+
+
+def quoted(texts: Iterable[str], most: int = 8) -> str:
+    return listing((f"'{text if len(text) <= 50 else text[:49] + '…'}'" for text in texts), most)
+
+
+def rows_text(rows: Any, most: int = 6) -> str:
+    more = [f"{len(rows) - most:,} more"] if len(rows) > most else []
+    return f"{'row' if len(rows) == 1 else 'rows'} {listing([*rows[:most], *more])}"
+
+
+def about_rows(
+    message: str, rows: Any, column: str | None = None, level: Literal["warning", "note"] = "warning"
+) -> list[Finding]:
+    """Return a finding that ends with its rows, or none if there are no rows."""
+    if len(rows) == 0:
+        return []
+    kept: Sequence[int] = [int(row) for row in rows[:_ROWS_KEPT]]
+    return [Finding(message=f"{message} See {rows_text(rows)}.", column=column, rows=tuple(kept), level=level)]

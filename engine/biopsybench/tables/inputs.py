@@ -1,0 +1,184 @@
+"""An input column as numbers, or as word labels."""
+
+import re
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from biopsybench.errors import InputError
+from biopsybench.tables import limits
+from biopsybench.tables.choices import OpenQuestion, Question
+from biopsybench.tables.findings import about_rows, listing, quoted
+from biopsybench.tables.scanning import Scan
+from biopsybench.tables.schema import Column, Finding, Kind
+from biopsybench.tables.vocabulary import VALUES, Term
+
+_FEW_VALUES = 10
+_BAND = re.compile(
+    r"(?:(<=?|≤|up to|under|below)|(>=?|≥|over|above))? ?(\d+\.?\d*)(?: ?(?:-|–|to) ?\d+\.?\d*|\+)? ?[a-z]*"
+)
+
+
+class Reading(NamedTuple):
+    column: Column
+    cells: pd.Series
+    """The text to keep for each of the scan's values."""
+    findings: list[Finding]
+
+
+def holds_numbers(scan: Scan) -> bool:
+    """A few words among numbers are slips. Among a few codes, a word that recurs is a level of its own."""
+    words = scan.share(scan.is_word)
+    if words == 0:
+        return True
+    if scan.term.range or scan.variety - scan.is_word.sum() > _FEW_VALUES:
+        return words <= 0.5
+    return words <= 0.05 and scan.counts[scan.is_word].max() == 1
+
+
+def read_input(scan: Scan, kind: Kind | None = None) -> Reading:
+    described = _is_described(scan)
+    if kind == "number" or (kind is None and not described and holds_numbers(scan)):
+        return read_numbers(scan)
+    if scan.variety > limits.MAX_LEVELS:
+        raise InputError(
+            f"'{scan.name}' has more than the limit of {limits.MAX_LEVELS:,} categories. Group them, or leave it out."
+        )
+    labels, findings = _word_labels(scan, scan.term if described else None)
+    present = set(labels) - {""}
+    order = _order(present, scan.term if described else None, scan)
+    kind = kind or ("ordinal" if order else "nominal")
+    places = {label: place for place, label in enumerate(scan.term.levels)}
+    levels = order or sorted(present, key=lambda label: (places.get(label, len(places)), _natural(label)))
+    codes = {cell: label for cell, label in zip(scan.keys, labels, strict=True) if label and cell != label}
+    return Reading(Column(name=scan.name, role="input", kind=kind, levels=tuple(levels), codes=codes), labels, findings)
+
+
+def check_decimal_mark(scan: Scan) -> None:
+    if scan.doubtful:
+        row = scan.rows(scan.values.str.startswith(scan.doubtful))[0]
+        question = Question(
+            f"Row {row} gives '{scan.name}' as {scan.doubtful}. Is the comma a decimal mark, or for thousands?",
+            "decimal",
+            {"comma": "A decimal mark: 1,234 is a little over 1", "point": "Thousands: 1,234 is over a thousand"},
+        )
+        raise OpenQuestion(question, "Answer with --decimal comma, or with --decimal point for thousands.")
+
+
+def read_numbers(scan: Scan, guess_sentinels: bool = True) -> Reading:
+    if scan.filled and scan.share(scan.is_word) == 1:
+        raise InputError(
+            f"Row {scan.rows(scan.is_word)[0]} gives '{scan.name}' as {quoted(scan.values[scan.is_word][:1])}, and no "
+            "row gives a number. Enter numbers, or choose another column."
+        )
+    check_decimal_mark(scan)
+    low, high = scan.term.range or (-np.inf, np.inf)
+    outside = (scan.numbers < low) | (scan.numbers > high)
+    sentinel = outside & np.isin(scan.numbers, VALUES.sentinels) if outside.any() else outside
+    # Much of a column out of range means that it was rescaled, not mistyped.
+    if outside.any() and scan.share(outside & ~sentinel) > 0.2:
+        outside = sentinel = np.zeros_like(outside)
+    elif guess_sentinels and high > 120:
+        sentinel = sentinel | _stands_apart(scan.numbers)
+    impossible = outside & ~sentinel
+    findings = sentinel_finding(scan, sentinel)
+    for fault, chosen in {"not a number": scan.is_word, "impossible": impossible}.items():
+        if chosen.any():
+            message = f"'{scan.name}' holds {quoted(scan.values[chosen][:50].unique(), 4)}, which is {fault}."
+            findings += about_rows(
+                f"{message} It is read as missing until you correct it.", scan.rows(chosen), scan.name
+            )
+    dropped = sentinel | impossible | scan.is_word
+    column = Column(name=scan.name, role="input", kind="number", unit=scan.unit or scan.term.unit)
+    return Reading(column, scan.plain.mask(dropped, "") if dropped.any() else scan.plain, findings)
+
+
+def sentinel_finding(scan: Scan, chosen: np.ndarray) -> list[Finding]:
+    codes = listing(f"{each:g}" for each in np.unique(scan.numbers[chosen]))
+    message = f"{codes} cannot be a value of '{scan.name}', so it is read as missing."
+    return about_rows(message, scan.rows(chosen), scan.name)
+
+
+def _stands_apart(numbers: np.ndarray) -> np.ndarray:
+    """Find the codes for "missing" that lie well outside all of a column's other values."""
+    extremes = {np.fmin.reduce(numbers), np.fmax.reduce(numbers)}
+    if extremes.isdisjoint(VALUES.sentinels):
+        return np.zeros(len(numbers), bool)
+    suspect = np.isin(numbers, VALUES.sentinels)
+    rest = np.unique(numbers[~suspect & ~np.isnan(numbers)])
+    if len(rest) < 2:
+        return np.zeros(len(numbers), bool)
+    # On a short scale that passes through 0, -1 is the next step down.
+    never_negative = rest[0] > 0 or (rest[0] == 0 and len(rest) > 5)
+    reach = 4 * np.abs(rest).max()
+    return suspect & (((numbers < 0) & never_negative) | (np.abs(numbers) > max(reach, 1)))
+
+
+def _is_described(scan: Scan) -> bool:
+    """Tell whether the column holds the words or codes that the vocabulary has for its name."""
+    if not scan.term.levels or scan.variety > limits.MAX_LEVELS:
+        return False
+    known = scan.values.map(scan.term.label).notna().to_numpy()
+    if scan.share(scan.is_word) > 0.5:
+        return scan.share(known) >= 0.5
+    # Codes from 0, or beyond the last, belong to some other scheme.
+    return scan.share(known) > 0 and scan.share(known | np.isin(scan.numbers, [*VALUES.sentinels, 9])) >= 0.95
+
+
+def _word_labels(scan: Scan, term: Term | None) -> tuple[pd.Series, list[Finding]]:
+    """Return a label for each value: the vocabulary's word, or else the commonest of its spellings."""
+    labels = scan.keys.map(scan.spellings)
+    if term is None:
+        respelled = scan.is_word & (labels != scan.values)
+        message = (
+            f"In '{scan.name}', {quoted(scan.values[respelled], 4)} is read as {quoted(labels[respelled].unique(), 4)}."
+        )
+        findings = about_rows(message, scan.rows(respelled), scan.name, "note")
+        sentinel = np.isin(scan.numbers, VALUES.sentinels) & (scan.share(scan.is_word) > 0.5)
+        return labels.mask(sentinel, ""), findings + sentinel_finding(scan, sentinel)
+    known = scan.values.map(term.label)
+    is_number = ~np.isnan(scan.numbers)
+    stray = known.isna().to_numpy() & is_number
+    findings = sentinel_finding(scan, stray)
+    coded = sorted(
+        {
+            (key, label)
+            for key, label in zip(scan.keys[is_number], known[is_number], strict=True)
+            if key in term.spellings and key != label
+        }
+    )
+    if coded:
+        meanings = listing(f"{key} is {label}" for key, label in coded)
+        message = f"'{scan.name}' is read as the usual codes: {meanings}. If yours differ, write words in the file."
+        findings.append(Finding(message=message, column=scan.name))
+    unknown = known.isna().to_numpy() & scan.is_word
+    message = (
+        f"'{scan.name}' holds {quoted(labels[unknown].unique(), 4)}, which is no usual term. It is kept as a category."
+    )
+    findings += about_rows(message, scan.rows(unknown), scan.name)
+    return labels.mask(known.notna(), known).mask(stray, "").astype(str), findings
+
+
+def _order(present: set[str], term: Term | None, scan: Scan) -> list[str]:
+    """Return the labels in order, if they have one."""
+    if term is not None:
+        return list(term.levels) if term.ordered and present <= set(term.levels) else []
+    if len(present) < 3:
+        return []
+    keys = {label: key for key, label in scan.spellings.items() if label in present}
+    for scale in VALUES.scales:
+        if set(keys.values()) <= set(scale):
+            return sorted(present, key=lambda label: scale.index(keys[label]))
+    bands = {label: band for label in present if (band := _BAND.fullmatch(label.lower()))}
+    if len(bands) < len(present) or scan.share(scan.is_word) < 0.5:
+        return []
+    return sorted(
+        present, key=lambda label: (float(bands[label][3]), bool(bands[label][2]) - bool(bands[label][1]), label)
+    )
+
+
+def _natural(label: str) -> list[tuple[float, str]]:
+    return [
+        (float(number or "inf"), word) for number, word in re.findall(r"(^-?\d+\.?\d*|\d+)|(\D+)", label.casefold())
+    ]

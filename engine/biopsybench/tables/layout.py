@@ -1,0 +1,221 @@
+"""Finding the table within a sheet: below any titles, above any notes, with or without a header."""
+
+import re
+from collections import Counter
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from biopsybench.errors import InputError
+from biopsybench.tables import limits
+from biopsybench.tables.delimited import Sheet
+from biopsybench.tables.findings import counted, quoted
+from biopsybench.tables.numbers import WRITTEN
+from biopsybench.tables.scanning import tidied
+from biopsybench.tables.schema import Finding
+from biopsybench.tables.table import Table
+from biopsybench.tables.vocabulary import HEADERLESS, UNKNOWN, VALUES, term_for, value_key
+
+_MARGIN = 60
+"""How many rows of titles, or of notes, there may be."""
+_COLUMNS_JUDGED = 80
+_NUMBER = re.compile(WRITTEN)
+_NO_ROWS = "The file has no rows of data. Check that it was saved whole, with a row for each case."
+
+Row = list[str]
+
+
+def _is_filled(cell: str) -> bool:
+    return cell != "" and cell.lower() not in VALUES.missing
+
+
+class _Body:
+    """What the cells of each column usually are, learned from rows well inside the table."""
+
+    def __init__(self, rows: list[Row]) -> None:
+        fill = [sum(map(bool, row)) for row in rows]
+        self.least_filled = max(min(2, max(fill)), float(np.percentile(fill, 75)) / 2)
+        full = [row for row in rows if self.is_full(row)]
+        self.numeric: list[bool] = []
+        self.levels: list[set[str]] = []
+        for column in zip(*full[len(full) // 2 :], strict=True):
+            cells = Counter(cell.lower() for cell in column if _is_filled(cell))
+            repeated = {cell for cell, count in cells.items() if count > 1}
+            self.numeric.append(sum(cells[each] for each in cells if _NUMBER.fullmatch(each)) > cells.total() / 2)
+            self.levels.append(repeated if len(cells) <= cells.total() / 2 else set())
+
+    def is_full(self, row: Row) -> bool:
+        return sum(map(bool, row)) >= self.least_filled
+
+    def judge(self, row: Row) -> tuple[int, int]:
+        """Count the cells that look like their column's, and those that do not."""
+        verdicts = [
+            bool(_NUMBER.fullmatch(cell)) if numeric else cell.lower() in levels
+            for cell, numeric, levels in zip(row, self.numeric, self.levels, strict=True)
+            if _is_filled(cell) and (numeric or levels)
+        ]
+        return sum(verdicts), len(verdicts) - sum(verdicts)
+
+    def known_names(self, row: Row) -> int:
+        return sum(
+            len(cell) > 1 and cell.lower() not in levels and term_for(cell) is not UNKNOWN
+            for cell, levels in zip(row, self.levels, strict=True)
+        )
+
+    def is_data(self, row: Row) -> bool:
+        alike, unlike = self.judge(row)
+        return self.is_full(row) and alike > unlike and not (unlike and self.known_names(row))
+
+    def is_note(self, row: Row, complete: bool) -> bool:
+        first = next(cell for cell in row if cell)
+        if re.fullmatch(rf"({VALUES.summaries})\b.*", first.lower()) and first.lower() not in set().union(*self.levels):
+            return True
+        alike, unlike = self.judge(row)
+        if complete and self.is_full(row):
+            return alike == 0 and unlike > 1
+        return not _NUMBER.fullmatch(first) and (alike <= unlike or first.endswith(":"))
+
+
+class _Top(NamedTuple):
+    header: int | None
+    start: int
+
+
+def find_table(name: str, sheet: Sheet) -> Table:
+    places = np.flatnonzero(~_rows_equal(sheet.cells, [""] * sheet.cells.shape[1]))
+    if len(places) == 0:
+        raise InputError(_NO_ROWS)
+    head = _rows(sheet, places[: 5 * _MARGIN])
+    used = [place for place, column in enumerate(zip(*head, strict=True)) if any(column)]
+    judged = used[: _COLUMNS_JUDGED // 2] + used[_COLUMNS_JUDGED // 2 :][-_COLUMNS_JUDGED // 2 :]
+    top_rows = [[row[place] for place in judged] for row in head]
+    body = _Body(top_rows)
+    top = _find_top(top_rows, body)
+
+    end = len(places)
+    for row in reversed(_rows(sheet, places[top.start :][-_MARGIN:])):
+        complete = sheet.widths[places[end - 1]] == len(row)
+        if not any(cells := [row[place] for place in judged]) or not body.is_note(cells, complete):
+            break
+        end -= 1
+    kept = places[top.start : end]
+    if len(kept) == 0:
+        raise InputError(_NO_ROWS)
+    contiguous = kept[-1] - kept[0] == len(kept) - 1
+    cells = sheet.cells.iloc[kept[0] : kept[-1] + 1] if contiguous else sheet.cells.iloc[kept]
+
+    skipped = {"above the table": top.start - (top.header is not None), "below the table": len(places) - end}
+    header = None
+    if top.header is not None:
+        header = _header(sheet, places[top.header], head[top.header], cells)
+        repeats = _rows_equal(cells, head[top.header])
+        skipped["repeating the header"] = int(repeats.sum())
+        cells = cells[~repeats] if repeats.any() else cells
+    _check_widths(sheet, cells.index.to_numpy(), header)
+    findings = [
+        Finding(message=f"Skipped {counted(count, 'line')} {where}.") for where, count in skipped.items() if count
+    ]
+    return named_table(name, cells, header, findings)
+
+
+def _rows(sheet: Sheet, places: np.ndarray) -> list[Row]:
+    return [[cell.strip() for cell in row] for row in sheet.cells.iloc[places].to_numpy().tolist()]
+
+
+def _rows_equal(cells: pd.DataFrame, row: Row) -> np.ndarray:
+    equal = np.ones(len(cells), bool)
+    for (_, column), cell in zip(cells.items(), row, strict=True):
+        if not equal.any():
+            break
+        equal &= (column == cell).to_numpy()
+    return equal
+
+
+def _find_top(rows: list[Row], body: _Body) -> _Top:
+    first = next((place for place, row in enumerate(rows[:_MARGIN]) if body.is_data(row)), None)
+    if first is not None and len(rows[first]) > 3 and _counts_up([cell for cell in rows[first] if cell]):
+        return _Top(None, first + 1)  # pandas writes 0, 1, 2… over columns that have no names.
+    candidates = [place for place, row in enumerate(rows[: _MARGIN if first is None else first]) if body.is_full(row)]
+    if not candidates:
+        return _Top(None, first or 0)
+    header = max(candidates, key=lambda place: (len(set(rows[place]) - {""}) + body.known_names(rows[place]), -place))
+    start = header + 1
+    while first is not None and start < first and _is_units(rows[start], body):
+        start += 1
+    return _Top(header, start)
+
+
+def _is_units(row: Row, body: _Body) -> bool:
+    alike, unlike = body.judge(row)
+    return alike == 0 and (unlike > 0 or all(re.fullmatch(r":?-*:?", cell) for cell in row))
+
+
+def _counts_up(cells: Row) -> bool:
+    return any(cells == [str(start + step) for step in range(len(cells))] for start in (0, 1))
+
+
+def _header(sheet: Sheet, place: int, row: Row, cells: pd.DataFrame) -> Row:
+    if sheet.widths[place] > len(row):
+        raise InputError(
+            f"Line {sheet.line(place)} names {sheet.widths[place]} columns, but most lines have {len(row)} fields. "
+            "Give every line a field for each column, even an empty one."
+        )
+    if sheet.widths[place] == len(row) or not (cells.iloc[:, sheet.widths[place] :] != "").any(axis=None):
+        return row
+    # R writes no name over its row names.
+    if sheet.widths[place] == len(row) - 1 and _counts_up(cells.iloc[:_MARGIN, 0].tolist()):
+        return ["", *row[:-1]]
+    raise InputError(
+        f"Line {sheet.line(place)} names {sheet.widths[place]} columns, but the lines below have {len(row)} fields. "
+        "Name every column, and put quotation marks round any cell that holds the separator."
+    )
+
+
+def _check_widths(sheet: Sheet, places: np.ndarray, header: Row | None) -> None:
+    width = sheet.cells.shape[1]
+    needed = max(place for place, name in enumerate(header, 1) if name) if header else width
+    wrong = places[(sheet.widths[places] > width) | (sheet.widths[places] < needed)]
+    if len(wrong):
+        others = f" ({counted(len(wrong) - 1, 'later line')} too)" if len(wrong) > 1 else ""
+        raise InputError(
+            f"Line {sheet.line(wrong[0])} has {counted(sheet.widths[wrong[0]], 'field')} where the table has {width}"
+            f"{others}. Look for rows that ran together or a separator too many or too few, then correct the file."
+        )
+
+
+def named_table(name: str, cells: pd.DataFrame, header: Row | None, findings: list[Finding]) -> Table:
+    """Drop the columns that have neither a name nor a value, and give the others distinct names."""
+    limits.check_shape(*cells.shape)
+    if cells.empty:
+        raise InputError(_NO_ROWS)
+    given = tidied(pd.Series(header or [""] * cells.shape[1], dtype=str)).tolist()
+    kept = [place for place, each in enumerate(given) if each or (cells.iloc[:, place] != "").any()]
+    cells, given = cells.iloc[:, kept], [given[place] for place in kept]
+    if header is None:
+        given, finding = _documented_names(cells)
+        findings = [*findings, finding]
+    names: dict[str, str] = {}
+    for place, each in enumerate(given, 1):
+        unique = each or f"column {place}"
+        while unique in names:
+            unique = f"{unique} ({place})"
+        names[unique] = each
+    if renamed := [unique for unique, each in names.items() if each and unique != each]:
+        message = f"Some columns share a name, so the later ones are called {quoted(renamed)}."
+        findings = [*findings, Finding(message=message, level="warning")]
+    cells = cells.set_axis(list(names), axis=1).set_axis(pd.RangeIndex(1, len(cells) + 1, name="row"))
+    unnamed = frozenset(unique for unique, each in names.items() if header and not each)
+    return Table(name, cells, tuple(findings), unnamed)
+
+
+def _documented_names(cells: pd.DataFrame) -> tuple[Row, Finding]:
+    numbered = int(len(cells) > 3 and _counts_up(cells.iloc[:_MARGIN, 0].tolist()))
+    for known in HEADERLESS:
+        if len(known.names) == cells.shape[1] - numbered:
+            rows = cells.iloc[:_MARGIN, numbered:].to_numpy().tolist()
+            lines = [",".join(value_key(cell) if _is_filled(cell) else "" for cell in row) for row in rows]
+            if sum(bool(re.fullmatch(known.row, line)) for line in lines) >= 0.8 * len(lines):
+                message = f"The file has no header. It looks like {known.title}, so its columns have that file's names."
+                return [*["row"] * numbered, *known.names], Finding(message=message)
+    return [""] * cells.shape[1], Finding(message="The file has no header, so its columns are named by position.")

@@ -1,0 +1,153 @@
+"""One pass over a column, after which every decision looks at its distinct values rather than its rows."""
+
+import unicodedata
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+
+from biopsybench.tables.numbers import EITHER_COMMA, EITHER_POINT, PLAIN, DecimalMark, plain_numbers, to_floats
+from biopsybench.tables.vocabulary import VALUES, Term, term_for, value_key
+
+_SAMPLE = 2000
+# Terminal colours, control characters and the invisible ones that come with pasted text.
+_INVISIBLE = "\x1b\\[[0-9;]*m|[\x00-\x08\x0e-\x1f\x7f\u00ad\u200b\u2060\ufeff]"
+
+
+@dataclass(frozen=True, eq=False)
+class Scan:
+    name: str
+    term: Term
+    index: pd.Index
+    places: np.ndarray
+    """Each row's place in `values`."""
+    values: pd.Series
+    """Tidied text, "" where missing. A value can occur more than once."""
+    plain: pd.Series
+    """The values that are numbers, written plainly; "" for the others."""
+    numbers: np.ndarray
+    unit: str = ""
+    markers: tuple[str, ...] = ()
+    """The missing-value markers that were found."""
+    doubtful: str | None = None
+    """A number such as 1,234, if nothing shows what its comma means."""
+
+    @cached_property
+    def counts(self) -> np.ndarray:
+        return np.bincount(self.places, minlength=len(self.values))
+
+    @cached_property
+    def is_filled(self) -> np.ndarray:
+        return (self.values != "").to_numpy()
+
+    @cached_property
+    def is_word(self) -> np.ndarray:
+        return self.is_filled & np.isnan(self.numbers)
+
+    @cached_property
+    def filled(self) -> int:
+        return int(self.counts[self.is_filled].sum())
+
+    @cached_property
+    def variety(self) -> int:
+        """The number of different values, counted up to a few thousand."""
+        numbers, words = self.numbers[~np.isnan(self.numbers)][: 2 * _SAMPLE], self.values[self.is_word][: 2 * _SAMPLE]
+        return len(np.unique(numbers)) + words.str.lower().nunique()
+
+    @cached_property
+    def keys(self) -> pd.Series:
+        """Each value without the accidents of its spelling. This is slow for a column of many values."""
+        return self.values.map(value_key)
+
+    @cached_property
+    def tally(self) -> dict[str, int]:
+        """How many rows hold each key, commonest first."""
+        totals = pd.Series(self.counts).groupby(self.keys, sort=False).sum().drop("", errors="ignore")
+        return totals.sort_values(ascending=False, kind="stable").to_dict()
+
+    @cached_property
+    def spellings(self) -> dict[str, str]:
+        """The commonest way that each key is written."""
+        order = np.argsort(self.counts, kind="stable")
+        written = self.values.where(np.isnan(self.numbers) | bool(self.unit), self.keys)
+        return dict(zip(self.keys.iloc[order], written.iloc[order], strict=True))
+
+    def share(self, chosen: np.ndarray | pd.Series) -> float:
+        """Return the share of the filled rows that hold the chosen values."""
+        return self.counts[np.asarray(chosen) & self.is_filled].sum() / max(self.filled, 1)
+
+    def rows(self, chosen: np.ndarray | pd.Series) -> np.ndarray:
+        chosen = np.asarray(chosen)
+        return self.index[chosen[self.places]].to_numpy() if chosen.any() else np.empty(0, int)
+
+    def spread(self, values: pd.Series) -> pd.Series:
+        """Turn one entry per value into one per row."""
+        entries = values if len(values) == len(self.places) else values.take(self.places)
+        return entries.set_axis(self.index).rename(self.name)
+
+
+def scan_column(name: str, cells: pd.Series, mark: DecimalMark | None) -> Scan:
+    sample = cells.iloc[:_SAMPLE]
+    # Hashing a million measurements would cost more than it saves.
+    if len(cells) > _SAMPLE and sample.nunique() > 0.8 * _SAMPLE and sample.str.fullmatch(PLAIN).mean() > 0.5:
+        places, values = np.arange(len(cells)), cells.reset_index(drop=True)
+    else:
+        places, distinct = pd.factorize(cells)
+        values = pd.Series(distinct, dtype=str)
+    numbers = _floats_if_plain(values, mark)
+    if numbers is not None:
+        return Scan(name, term_for(name), cells.index, places, values, values, numbers)
+
+    unusual = ~values.str.fullmatch(PLAIN if mark != "comma" else r"\d+").to_numpy()
+    words = tidied(values[unusual])
+    missing = is_marker(words)
+    markers = tuple(words[missing].unique())
+    words = words.mask(missing, "")
+    bare, unit = _without_unit(words)
+    doubtful = next(iter(bare[bare.str.fullmatch(EITHER_COMMA)]), None) if mark is None else None
+    rewritten = plain_numbers(bare, mark)
+    plain = _merged(values, unusual, rewritten.where(rewritten.str.fullmatch(PLAIN), ""))
+    numbers = to_floats(plain)
+    numbers = np.where(np.isfinite(numbers), numbers, np.nan)
+    values = _merged(values, unusual, words)
+    return Scan(name, term_for(name), cells.index, places, values, plain, numbers, unit, markers, doubtful)
+
+
+def tidied(text: pd.Series) -> pd.Series:
+    foreign = ~text.str.isascii()
+    if foreign.any():
+        text = text.mask(foreign, text[foreign].map(lambda each: unicodedata.normalize("NFKC", each).replace("−", "-")))
+    if text.str.contains(r"[^!-~ ]|  |^ | $").any():
+        text = text.str.replace(_INVISIBLE, "", regex=True).str.replace(r"\s+", " ", regex=True).str.strip()
+    return text
+
+
+def is_marker(text: pd.Series) -> pd.Series:
+    # Beside "+", a dash is a result.
+    results = text.isin(["+", "++", "+++", "1+", "2+", "3+"]).any()
+    return text.str.lower().isin([each for each in VALUES.missing if not (results and each == "-")])
+
+
+def _floats_if_plain(values: pd.Series, mark: DecimalMark | None) -> np.ndarray | None:
+    try:
+        numbers = to_floats(values)
+    except pa.ArrowInvalid:
+        return None
+    spelled_out = (~np.isfinite(numbers)).sum() > (values == "").sum()
+    return None if spelled_out or (mark == "comma" and values.str.fullmatch(EITHER_POINT).any()) else numbers
+
+
+def _without_unit(words: pd.Series) -> tuple[pd.Series, str]:
+    """Take off a unit, if the column has only one: 12 mm beside 1.5 cm must not become 12 and 1.5."""
+    measured = words.str.fullmatch(rf"(?i)[+-]?[\d.,]+ ?(?:{VALUES.units})")
+    units = words[measured].str.replace(r"^[+-]?[\d.,]+ ?", "", regex=True).str.lower()
+    if units.str.rstrip("s").nunique() != 1:
+        return words, ""
+    return words.mask(measured, words.str.replace(r"^([+-]?[\d.,]+).*", r"\1", regex=True)), units.max()
+
+
+def _merged(values: pd.Series, chosen: np.ndarray, replacements: pd.Series) -> pd.Series:
+    places = np.where(chosen, len(values) + np.cumsum(chosen) - 1, np.arange(len(values)))
+    return pd.concat([values, replacements]).take(places).reset_index(drop=True)

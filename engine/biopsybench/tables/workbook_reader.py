@@ -1,0 +1,49 @@
+"""Run as a program: a workbook on standard input; a line of JSON, then one sheet as CSV, on standard output."""
+
+import csv
+import io
+import json
+import sys
+from typing import Any
+
+from python_calamine import CalamineError, CalamineWorkbook, PasswordError, SheetTypeEnum, SheetVisibleEnum
+
+
+def _text(cell: Any) -> str:
+    return f"{cell:.15g}" if isinstance(cell, float) else str(cell)
+
+
+def _rows(workbook: CalamineWorkbook, name: str, merges_known: bool) -> list[list[Any]]:
+    sheet = workbook.get_sheet_by_name(name, load_merged_cells=merges_known)
+    rows = sheet.to_python()
+    first_row, first_column = sheet.start or (0, 0)
+    # A cell merged downwards, such as a patient's number beside her lesions, holds for each of its rows.
+    for (top, left), (bottom, _) in (sheet.merged_cell_ranges or []) if merges_known else []:
+        column = left - first_column
+        if 0 <= top - first_row < len(rows) and 0 <= column < sheet.width:
+            for row in rows[top - first_row : bottom - first_row + 1]:
+                row[column] = rows[top - first_row][column]
+    return rows
+
+
+def main(merges_known: bool, wanted: str) -> None:
+    sys.stdout.reconfigure(encoding="utf-8", errors="replace", newline="")  # type: ignore[union-attr]
+    try:
+        workbook = CalamineWorkbook.from_filelike(io.BytesIO(sys.stdin.buffer.read()))
+        sheets = [each for each in workbook.sheets_metadata if each.typ == SheetTypeEnum.WorkSheet]
+        names = [each.name for each in sheets if each.visible == SheetVisibleEnum.Visible]
+        named = [name for name in names if name.strip().casefold() == wanted.strip().casefold()]
+        numbered = [name for place, name in enumerate(names, 1) if str(place) == wanted]
+        loaded = ((name, _rows(workbook, name, merges_known)) for name in ((named or numbered) if wanted else names))
+        chosen, rows = max(
+            loaded, key=lambda each: sum(len(row) - row.count("") for row in each[1]), default=(None, [])
+        )
+    except CalamineError as error:
+        print(json.dumps({"error": "password" if isinstance(error, PasswordError) else "damaged"}))
+        return
+    print(json.dumps({"sheets": names, "sheet": chosen}))
+    csv.writer(sys.stdout, lineterminator="\n").writerows(map(_text, row) for row in rows)
+
+
+if __name__ == "__main__":
+    main(sys.argv[1] == "True", sys.argv[2])
