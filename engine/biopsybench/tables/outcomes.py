@@ -103,7 +103,7 @@ def read_outcome(scan: Scan, choices: Choices, censored: bool, radius: Scan | No
         raise InputError(f"'{scan.name}' has too many different values to be the outcome. Choose another column.")
     topic = _topic(scan, censored)
     words = VALUES.outcomes[topic].words
-    known = _known_meanings(scan, topic, radius)
+    known = known_meanings(scan, topic, radius)
     meanings = _with_choices(scan, known, choices)
     if open_keys := [key for key in scan.tally if key not in meanings]:
         raise _question(scan, meanings, open_keys, words, censored)
@@ -126,7 +126,7 @@ def read_outcome(scan: Scan, choices: Choices, censored: bool, radius: Scan | No
     return Outcome(column, subject, words, truth.fillna(-1).to_numpy(np.int8)[scan.places], findings)
 
 
-def _known_meanings(scan: Scan, topic: str, radius: Scan | None) -> dict[str, Meaning]:
+def known_meanings(scan: Scan, topic: str, radius: Scan | None) -> dict[str, Meaning]:
     known = VALUES.outcomes[topic]
     present = set(scan.tally)
     if known.codes and present == set(known.codes.values()):
