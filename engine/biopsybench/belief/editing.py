@@ -5,11 +5,18 @@ from typing import Any
 import pandas as pd
 
 from biopsybench.belief.files import checked_network
-from biopsybench.belief.network import DIAGNOSES, Clue, Network
+from biopsybench.belief.network import DIAGNOSES, Clue, Network, flat_clue
 from biopsybench.errors import InputError
 
 OWN_SOURCE = "Entered by the lab"
-BLANK_CLUE = Clue(name="new clue", outcomes=("absent", "present"), benign=(0.5, 0.5), malignant=(0.5, 0.5))
+_SCORED = ("1 normal", "2 benign", "3 uncertain", "4 suspicious", "5 malignant")
+# Their matrices are flat, so they tell nothing until a lab enters or learns its own.
+NEW_CLUES = (
+    flat_clue("Age", ("under 40", "40–49", "50–69", "70 or over"), edges=(39.99, 49.99, 69.99), limits=(10, 120)),
+    flat_clue("Clinical examination", _SCORED, description="The surgeon's score, P1 to P5."),
+    flat_clue("Imaging", _SCORED, description="The higher of the mammogram's and the ultrasound's scores."),
+    flat_clue("Another clue", ("absent", "present")),
+)
 
 
 def changed(network: Network, **changes: Any) -> Network:
@@ -27,11 +34,12 @@ def matrix_table(network: Network, clue: Clue) -> pd.DataFrame:
 
 def with_clue(network: Network, clue: Clue, table: pd.DataFrame, place: int, **words: str) -> Network:
     """Replace or add a clue, given its edited `matrix_table`, its place from 1, and its label and other words."""
-    is_new = clue.name not in network.by_name
-    name = words["label"].strip() if is_new and clue == BLANK_CLUE else clue.name
+    name = clue.name if clue in network.clues else words["label"].strip()
     if not words["label"].strip():
         raise InputError("The clue has no name. Give it one.")
     table = _filled(table, words["label"], optional=["Benign code", "Order"]).sort_values("Order", kind="stable")
+    if table.empty:
+        raise InputError(f"{words['label']} has no outcomes. Add a row for each.")
     outcomes = tuple(table["Outcome"].str.strip())
     codes = table["Outcome"][table["Benign code"].eq(True)].str.strip().tolist()
     if len(codes) > 1:
@@ -47,9 +55,13 @@ def with_clue(network: Network, clue: Clue, table: pd.DataFrame, place: int, **w
         kept = {outcome: drawing for outcome, drawing in clue.schematics.items() if outcome in outcomes}
         edited |= {"edges": (), "limits": None, "schematics": kept}
     if _numbers(table) != _numbers(matrix_table(network, clue)):
-        edited |= {"illustrative": False, "source": OWN_SOURCE if edited["source"] == clue.source else edited["source"]}
-    others = [other.model_dump() for other in network.clues if other.name != clue.name]
+        edited |= {"illustrative": False, "source": OWN_SOURCE}
+    others = [other.model_dump() for other in network.clues if other != clue]
     return changed(network, clues=[*others[: place - 1], edited, *others[place - 1 :]])
+
+
+def with_prior(network: Network, malignant: float) -> Network:
+    return changed(network, prior={"benign": round(1 - malignant, 12), "malignant": malignant})
 
 
 def without_clue(network: Network, name: str) -> Network:

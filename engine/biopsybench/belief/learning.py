@@ -1,5 +1,6 @@
 """Learning a network's links and matrices from cases whose diagnosis is known."""
 
+import warnings
 from collections import Counter
 from collections.abc import Sequence
 from itertools import pairwise
@@ -10,7 +11,7 @@ import pandas as pd
 
 from biopsybench.belief.evidence import Likelihoods
 from biopsybench.belief.inference import mutual_information
-from biopsybench.belief.network import Clue, Network, Prior, spelling
+from biopsybench.belief.network import Clue, Network, Prior, flat_clue, spelling
 from biopsybench.errors import InputError
 from biopsybench.fitting.encoding import Input
 
@@ -38,19 +39,27 @@ def learn_matrices(
     return Network(**dict(network) | {"clues": tuple(clues)})
 
 
-def network_for(inputs: Sequence[Input], codes: np.ndarray, truth: np.ndarray, outcomes: int) -> Network:
-    """Return a network with a clue per input and flat matrices, its prior being the share of cancers."""
+def learn_network(
+    inputs: Sequence[Input],
+    codes: np.ndarray,
+    truth: np.ndarray,
+    structure: Structure = "naive",
+    outcomes: int = 4,
+    smoothing: float = 1.0,
+) -> Network:
+    """Return a network with a clue per input, its prior being the share of cancers."""
     names = _distinct([each.name for each in inputs])
     clues = [
-        _flat_clue(name, each, column, truth, outcomes)
+        _clue_for(name, each, column, truth, outcomes)
         for name, each, column in zip(names, inputs, codes.T, strict=True)
     ]
     share = float(truth.mean())
-    return Network(prior=Prior(benign=1 - share, malignant=share), clues=tuple(clues))
+    flat = Network(prior=Prior(benign=1 - share, malignant=share), clues=tuple(clues))
+    return _with_benign_codes(learn_matrices(flat, coded_likelihoods(flat, inputs, codes), truth, structure, smoothing))
 
 
 def coded_likelihoods(network: Network, inputs: Sequence[Input], codes: np.ndarray) -> dict[str, np.ndarray]:
-    """Lay out an encoding's codes as evidence for the network that `network_for` made."""
+    """Lay out an encoding's codes as evidence for the network that `learn_network` made."""
     given = {}
     for clue, each, column in zip(network.clues, inputs, codes.T, strict=True):
         places = np.searchsorted(clue.edges, column) if each.kind == "number" else column - 1
@@ -58,7 +67,7 @@ def coded_likelihoods(network: Network, inputs: Sequence[Input], codes: np.ndarr
     return given
 
 
-def with_benign_codes(network: Network) -> Network:
+def _with_benign_codes(network: Network) -> Network:
     """Take as each clue's benign code the outcome that is most in excess among benign cases."""
     clues = [
         clue.model_copy(update={"benign_code": clue.outcomes[np.subtract(*clue.table.mean(axis=1)).argmax()]})
@@ -88,7 +97,9 @@ def _tree(shares: Likelihoods, truth: np.ndarray) -> dict[str, str]:
         raise InputError(f"A tree takes at most {MAX_TREE_CLUES} inputs. Use fewer, or the naive structure.")
     if len(shares) < 2:
         return {}
-    from pgmpy.estimators import TreeSearch
+    # The import warns about parts of pgmpy that are not used here.
+    with warnings.catch_warnings(action="ignore", category=FutureWarning):
+        from pgmpy.estimators import TreeSearch
 
     names = list(shares)
     places = [np.where(rows.any(axis=1), rows.argmax(axis=1), -1) for rows in shares.values()]
@@ -109,7 +120,7 @@ def _shared_information(first: pd.Series, second: pd.Series) -> float:
     return 1e-12 + (mutual_information(counts / both.sum()) if both.any() else 0)
 
 
-def _flat_clue(name: str, column: Input, codes: np.ndarray, truth: np.ndarray, most: int) -> Clue:
+def _clue_for(name: str, column: Input, codes: np.ndarray, truth: np.ndarray, most: int) -> Clue:
     measured: dict[str, Any] = {}
     if column.kind == "number":
         known = ~np.isnan(codes)
@@ -117,8 +128,7 @@ def _flat_clue(name: str, column: Input, codes: np.ndarray, truth: np.ndarray, m
         outcomes = _ranges(measured["edges"])
     else:
         outcomes = list(column.levels) or ["any"]
-    flat = (1 / len(outcomes),) * len(outcomes)
-    return Clue(name=name, outcomes=tuple(_distinct(outcomes)), benign=flat, malignant=flat, **measured)
+    return flat_clue(name, tuple(_distinct(outcomes)), **measured)
 
 
 def _edges(values: np.ndarray, truth: np.ndarray, most: int) -> list[float]:

@@ -81,6 +81,11 @@ class Clue(Part, frozen=True):
         return self
 
 
+def flat_clue(name: str, outcomes: tuple[str, ...], **details: Any) -> Clue:
+    flat = (1 / len(outcomes),) * len(outcomes)
+    return Clue(name=name, outcomes=outcomes, benign=flat, malignant=flat, **details)
+
+
 class Band(Part, frozen=True):
     """The beliefs in malignancy from the previous band's limit up to this one's."""
 

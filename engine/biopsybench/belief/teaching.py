@@ -3,11 +3,13 @@
 from functools import cache
 from typing import NamedTuple
 
-from biopsybench.belief.cases import Case
-from biopsybench.belief.evidence import likeliest
+import numpy as np
+
+from biopsybench.belief.cases import CATEGORIES, Case
+from biopsybench.belief.evidence import likeliest, likelihoods
 from biopsybench.belief.files import read_json, shipped_network
-from biopsybench.belief.reading import read
-from biopsybench.belief.wording import answer_text
+from biopsybench.belief.inference import beliefs, log_joint
+from biopsybench.belief.wording import answer_given
 from biopsybench.paths import DATA
 
 
@@ -32,15 +34,25 @@ def bundled_exercises() -> tuple[Exercise, ...]:
     return tuple(Exercise(Case(network=shipped_network(), **each["case"]), True, each["history"]) for each in written)
 
 
+def outcome_text(reference: Case, diagnosis: str) -> str:
+    """Set a trainee's diagnosis beside the biopsy and the reported category."""
+    category = CATEGORIES[reference.network.scale].get(reference.category or "")
+    reported = f" It was reported as {category}." if category else ""
+    if reference.biopsy is None:
+        return f"You said {diagnosis}. This case has no biopsy result.{reported}"
+    link = "and" if reference.biopsy == diagnosis else "but"
+    return f"You said {diagnosis}, {link} the biopsy was {reference.biopsy}.{reported}"
+
+
 def partings(trainee: Case, reference: Case) -> list[Parting]:
     """Return the clues whose likeliest outcomes differ, the one that matters most first."""
     network = reference.network
-    belief = read(network, trainee.evidence).malignant
     found = []
     for clue in network.clues:
         answers = [case.evidence.get(clue.name) for case in (trainee, reference)]
         if len({answer and likeliest(clue, answer) for answer in answers}) > 1:
-            own, theirs = ("skipped" if answer is None else answer_text(clue, answer) for answer in answers)
-            corrected = read(network, {**trainee.evidence, clue.name: answers[1]})
-            found.append(Parting(clue.title, own, theirs, corrected.malignant - belief))
+            corrected = trainee.with_answer(clue.name, answers[1])
+            own, theirs = beliefs(log_joint(network, likelihoods(network, [trainee.evidence, corrected.evidence])))[1]
+            said = answer_given(trainee, clue), answer_given(reference, clue)
+            found.append(Parting(clue.title, *said, float(np.nan_to_num(theirs - own))))
     return sorted(found, key=lambda parting: -abs(parting.shift))

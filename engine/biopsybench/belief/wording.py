@@ -2,7 +2,7 @@
 
 from collections.abc import Collection
 
-from biopsybench.belief.cases import Case
+from biopsybench.belief.cases import CATEGORIES, Case
 from biopsybench.belief.evidence import Answer, likeliest
 from biopsybench.belief.network import Clue
 from biopsybench.belief.reading import Reading
@@ -23,12 +23,16 @@ def headline(reading: Reading) -> str:
     return f"{percent(getattr(reading, side))} {side}"
 
 
+def verdict(case: Case, reading: Reading) -> str:
+    return f"{reading.band.label}{', provisional' if case.open_clues else ''}: {headline(reading)}"
+
+
 def standing(case: Case) -> str:
     """Say where the belief started, and whether its band is final."""
     prior = f"Prior {percent(case.network.prior.malignant)} malignant."
     total = len(case.network.clues)
     if case.open_clues:
-        return f"Provisional: {case.open_clues} of {total} clues to go. {prior}"
+        return f"{case.open_clues} of {total} clues to go. {prior}"
     return f"Final: {len(case.evidence)} of {total} clues answered. {prior}"
 
 
@@ -61,17 +65,40 @@ def advice(reading: Reading, skipped: Collection[str] = ()) -> list[tuple[str, s
     return lines
 
 
-def steps(reading: Reading) -> list[tuple[str, str, str]]:
-    """Return each answered clue, its answer, and the belief in benign after it."""
-    return [
-        (clue.title, answer_text(clue, reading.evidence[clue.name]), percent(belief))
-        for clue, belief in zip(reading.answered, reading.curve[1:], strict=True)
-    ]
+def answer_given(case: Case, clue: Clue) -> str:
+    if clue.name in case.evidence:
+        return answer_text(clue, case.evidence[clue.name])
+    return "skipped" if clue.name in case.skipped else "not answered"
+
+
+def steps(case: Case, reading: Reading) -> list[tuple[str, str, str]]:
+    """Return each clue, its answer, and the belief in benign after it."""
+    after = {clue.name: percent(belief) for clue, belief in zip(reading.answered, reading.curve[1:], strict=True)}
+    return [(clue.title, answer_given(case, clue), after.get(clue.name, "")) for clue in case.network.clues]
+
+
+def details(case: Case) -> list[tuple[str, str]]:
+    category = CATEGORIES[case.network.scale].get(case.category or "")
+    found = [("Reader", case.reader), ("Reported category", category), ("Biopsy", case.biopsy)]
+    return [(label, value or "not recorded") for label, value in found]
+
+
+def changes(before: Case, after: Case) -> list[str]:
+    """Say how a revision differs from the one before it."""
+
+    def entries(case: Case) -> list[tuple[str, str]]:
+        answers = [(clue.title, answer_given(case, clue)) for clue in case.network.clues]
+        flags = [("Adequate", case.adequate), ("Reference reading", case.reference)]
+        words = [("Label", case.label), ("Notes", case.notes or "none")]
+        return [*answers, *details(case), *((label, "yes" if flag else "no") for label, flag in flags), *words]
+
+    pairs = zip(entries(before), entries(after), strict=True)
+    return [f"{label}: {old} → {new}" for (label, old), (_, new) in pairs if old != new]
 
 
 def as_text(case: Case, reading: Reading) -> str:
-    lines = [f"{reading.band.label}: {headline(reading)}", standing(case), case.network.title]
+    lines = [verdict(case, reading), standing(case), case.network.title]
     lines += [TEACHING, ""] if case.network.teaching else [""]
-    lines += [f"{belief:>5} benign after {clue}: {answer}" for clue, answer, belief in steps(reading)]
+    lines += [f"{belief:>5} benign after {clue}: {answer}" for clue, answer, belief in steps(case, reading) if belief]
     lines += ["", *(f"{label}: {value}" for label, value, *_ in [*measures(reading), *advice(reading, case.skipped)])]
     return "\n".join(lines)

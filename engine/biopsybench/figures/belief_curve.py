@@ -4,12 +4,11 @@ from collections.abc import Mapping
 from html import escape
 from textwrap import shorten
 
-from biopsybench.belief.network import Network
 from biopsybench.belief.reading import Reading
 from biopsybench.figures.style import NEGATIVE, POSITIVE
 
 INK = "#1F2933"
-LEFT, TOP, LABELS = 44, 10, 84
+LEFT, TOP, LABELS = 40, 10, 108
 
 
 def curve_points(reading: Reading) -> list[tuple[int, float]]:
@@ -18,16 +17,11 @@ def curve_points(reading: Reading) -> list[tuple[int, float]]:
     return list(zip([0, *places], reading.curve, strict=True))
 
 
-def band_colour(network: Network, place: int) -> str:
-    """Blue for the lowest band, vermilion for the highest, and grey for those between."""
-    return NEGATIVE if place == 0 else POSITIVE if place == len(network.bands) - 1 else "#6B7280"
-
-
 def curve_svg(readings: Mapping[str, Reading], width: int = 400, height: int = 250) -> bytes:
     """Draw one reading, or two of the same network with their names."""
     network = next(iter(readings.values())).network
     top = TOP + 18 * (len(readings) > 1)
-    right, bottom = width - 8, height - LABELS
+    right, bottom = width - 76, height - LABELS
 
     def x(place: int) -> float:
         return round(LEFT + 8 + (right - LEFT - 18) * place / len(network.clues), 1)
@@ -43,20 +37,22 @@ def curve_svg(readings: Mapping[str, Reading], width: int = 400, height: int = 2
         opacity = 0.24 if place in (0, len(network.bands) - 1) else 0.08
         size = f'width="{right - LEFT}" height="{lower - upper:.1f}"'
         parts.append(f'<rect x="{LEFT}" y="{upper}" {size} fill="{colour}" fill-opacity="{opacity}" stroke="#FFF"/>')
-        if lower - upper >= 11:
-            parts.append(_text(LEFT + 16, (upper + lower) / 2 + 3.5, band.label, 'font-size="10"'))
+        if lower - upper >= 7 or place == 0:
+            parts.append(_text(right + 4, (upper + lower) / 2 + 3.5, band.label, 'font-size="10"'))
         low = band.up_to
     parts.append(f'<path d="M{LEFT} {y(0.5)}H{right}" stroke="#6B7280" stroke-dasharray="3 3"/>')
     parts += [_text(LEFT - 4, y(tick / 100) + 4, f"{tick}", 'text-anchor="end"') for tick in (0, 50, 100)]
     parts.append(_turned(12, y(0.5), -90, "Belief in benign (%)", "middle"))
     for place, title in enumerate(["Prior", *(clue.title for clue in network.clues)]):
-        parts.append(_turned(x(place) + 3, bottom + 12, -40, shorten(title, 23, placeholder="…"), "end"))
+        parts.append(_turned(x(place) + 3, bottom + 10, -50, shorten(title, 23, placeholder="…"), "end"))
 
     styles = [(INK, ""), ("#009E73", 'stroke-dasharray="6 4"')]
     for number, ((name, reading), (colour, dashes)) in enumerate(zip(readings.items(), styles, strict=False)):
         points = [(x(place), y(benign)) for place, benign in curve_points(reading)]
         stroke = f'fill="none" stroke="{colour}" stroke-width="2.2" stroke-linejoin="round" {dashes}'
-        parts.append(f'<polyline points="{" ".join(f"{a},{b}" for a, b in points)}" {stroke}/>')
+        # The line stays level across clues that have no answer.
+        moves = "".join(f"H{x(place - 1)}L{x(place)} {y(benign)}" for place, benign in curve_points(reading)[1:])
+        parts.append(f'<path d="M{x(0)} {y(reading.curve[0])}{moves}" {stroke}/>')
         parts += [f'<circle cx="{a}" cy="{b}" r="3.6" fill="{colour}" stroke="#FFF"/>' for a, b in points]
         if len(readings) > 1:
             start = LEFT + 130 * number

@@ -72,7 +72,9 @@ def _svg(body: str, width: float, ground: str = GLASS) -> bytes:
     height = width * 2 / 3
     box = f"{-width / 2:.0f} {-height / 2:.0f} {width:.0f} {height:.0f}"
     backdrop = f'<rect x="{-width}" y="{-width}" width="{2 * width}" height="{2 * width}" fill="{ground}"/>'
-    return f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="{box}">{backdrop}{body}</svg>'.encode()
+    corner = f'x="{0.48 * width:.1f}" y="{0.46 * height:.1f}" font-size="{min(0.07 * width, 16):.1f}"'
+    label = f'<text {corner} text-anchor="end" font-family="sans-serif" fill="#7A7F87">schematic</text>'
+    return f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="{box}">{backdrop}{body}{label}</svg>'.encode()
 
 
 def _at(x: float, y: float, body: str, turn: float = 0) -> str:

@@ -7,7 +7,7 @@ import numpy as np
 from pydantic import Field
 
 from biopsybench.belief.inference import beliefs, log_joint
-from biopsybench.belief.learning import Structure, coded_likelihoods, learn_matrices, network_for, with_benign_codes
+from biopsybench.belief.learning import Structure, coded_likelihoods, learn_network
 from biopsybench.belief.network import Network
 from biopsybench.fitting.entry import ModelEntry
 from biopsybench.fitting.estimator import Classifier
@@ -31,10 +31,8 @@ class BeliefNetworkClassifier(Classifier):
     def fit(self, X: Any, y: Any) -> Self:
         truth = self._begin_fit(X, y)
         inputs, codes = self.encoding_.inputs, self.encoding_.codes(X)
-        network = network_for(inputs, codes, truth, self.outcomes)
-        given = coded_likelihoods(network, inputs, codes)
-        network = learn_matrices(network, given, truth, self.structure, self.smoothing)
-        self.network_ = with_benign_codes(network).model_dump(mode="json")
+        network = learn_network(inputs, codes, truth, self.structure, self.outcomes, self.smoothing)
+        self.network_ = network.model_dump(mode="json")
         return self
 
     def _risk(self, X: Any) -> np.ndarray:
