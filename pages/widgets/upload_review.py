@@ -67,7 +67,8 @@ class Review:
         """Build the dataset, putting each question that comes up. An answered one stays, so that it can be changed."""
         while True:
             try:
-                return self._build(self._answers.but(**self._fixed.model_dump(exclude_defaults=True)))
+                fixed = self._fixed.model_dump(exclude_defaults=True)
+                return self._build(self._answers.but(**fixed | {"roles": self._answers.roles | self._fixed.roles}))
             except OpenQuestion as open_question:
                 with self._questions.container(border=True):
                     answer = self._ask(open_question.question)
