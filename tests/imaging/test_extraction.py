@@ -160,4 +160,4 @@ def test_the_usual_column_names_and_lesion_types_are_recognised():
     cells = pd.DataFrame({"Image file": "a", "Centre X": "1", "y_from_bottom": "1", "class": ["CALC", "SPIC", "ARCH"]})
     assert recognise(cells) == {"file": "Image file", "x": "Centre X", "y": "y_from_bottom", "lesion_type": "class"}
     types = lesion_types(pd.Series(["Microcalcifications", "calc", "Spiculated mass", "CIRC", "ASYM", ""]))
-    assert types.tolist() == ["calcifications"] * 2 + ["masses"] * 2 + ["other or unstated"] * 2
+    assert types.tolist() == ["calcification"] * 2 + ["mass"] * 2 + ["other"] * 2

@@ -130,7 +130,7 @@ def test_calcifications_are_reported_apart_from_masses(result):
     own = result.predictions.query("model == 'two_stage'").join(result.dataset.cells["lesion type"], on="row")
     for group, cases in own.groupby("lesion type"):
         assert table.loc[("two_stage", group), "auc"] == pytest.approx(roc_auc_score(cases["truth"], cases["score"]))
-    assert table.loc["two_stage", "n"].to_dict() == {"all": 72, "masses": 48, "calcifications": 24}
+    assert table.loc["two_stage", "n"].to_dict() == {"all": 72, "mass": 48, "calcification": 24}
     assert table[["sensitivity_lower", "specificity_lower"]].notna().all(axis=None)
 
 

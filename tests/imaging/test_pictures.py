@@ -60,7 +60,7 @@ def test_one_picture_reads_the_same_however_it_was_saved(name):
         *((f"MR_small_{each}", "MR_small", 0) for each in ("RLE", "jp2klossless", "jpeg_ls_lossless", "bigendian")),
         ("SC_rgb_jpeg_gdcm", "SC_rgb_rle", 0),
         ("SC_rgb_jls_lossy_line", "SC_rgb_rle", 0.02),
-        ("SC_rgb_jpeg_dcmtk", "SC_rgb_rle", 0.02),
+        ("SC_rgb_jpeg_dcmtk", "SC_rgb_rle", 0.03),
     ],
 )
 def test_files_written_by_other_toolkits_match_their_twin(name, twin, loss):

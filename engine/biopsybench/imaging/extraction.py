@@ -101,7 +101,7 @@ def _assemble(plan: Extraction, found: Examined, fingerprints: pd.Series, depths
         )
     findings += _by_reason("kept, but", found.cautions, names)
     if warning := flipped_warning(found.flipped, plan.layout.y_from):
-        findings.append(Finding(message=warning))
+        findings.append(Finding(message=warning, level="warning"))
     findings += [
         Finding(message=f"The {kind} files do not give their range, so {black:,.0f} to {white:,.0f} was used for all.")
         for kind, (black, white) in depths.items()
@@ -131,7 +131,8 @@ def _assemble(plan: Extraction, found: Examined, fingerprints: pd.Series, depths
         findings.append(
             Finding(
                 message="No column names the patient, so each image counts as one. If a patient has several images, "
-                "the results will look better than they are: add a patient column."
+                "the results will look better than they are: add a patient column.",
+                level="warning",
             )
         )
     origin = NUCLEI_ORIGIN if plan.layout.material == "nuclei" else REGIONS_ORIGIN
@@ -146,7 +147,8 @@ def _by_reason(verdict: str, reasons: Mapping[int, str], names: Mapping[int, str
     return [
         Finding(
             message=f"{', '.join(f'{names[row]} (row {row})' for row in listed)}: {verdict} {reason}.",
-            rows=tuple(listed),
+            rows=tuple(listed[:1000]),
+            level="warning",
         )
         for reason, listed in rows.items()
     ]

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from biopsybench.evaluation.estimate import Estimate
-from biopsybench.evaluation.intervals import percentile
+from biopsybench.evaluation.intervals import Z, percentile
 from biopsybench.evaluation.rule import Rule
 from biopsybench.imaging.labels import type_column
 from biopsybench.tables.dataset import Dataset
@@ -38,12 +38,26 @@ class Swing:
         return f"{self.model} is not shown to do better than chance on these images: {figure}."
 
     @property
+    def row(self) -> dict[str, object]:
+        row = {"model": self.model, "auc": self.auc.value, "auc_lower": self.auc.lower, "auc_upper": self.auc.upper}
+        for name, draws in (("auc", self.aucs), ("accuracy", self.accuracies)):
+            row[f"small_test_{name}_lower"], row[f"small_test_{name}_upper"] = map(float, percentile(draws))
+        return row
+
+    @property
     def sentence(self) -> str:
-        (low, high), (worst, best) = percentile(self.aucs), percentile(self.accuracies)
+        aucs, right = _span(self.aucs, ".2f"), _span(self.accuracies, ".0%")
+        # Mann and Whitney's variance of the AUC when scores say nothing.
+        luck = Z * np.sqrt((2 * EACH_CLASS + 1) / (12 * EACH_CLASS**2))
         return (
-            f"Tested on only {2 * EACH_CLASS} cases, the same model would get an AUC from {low:.2f} to {high:.2f} and "
-            f"call {worst:.0%} to {best:.0%} of them rightly, by luck alone (in 95% of {len(self.aucs):,} tests)."
+            f"Tested on only {2 * EACH_CLASS} cases, {self.model} would get an AUC of {aucs} and call {right} of them "
+            f"rightly (in 95% of {len(self.aucs):,} such tests). "
+            f"Pure guessing would get an AUC of {0.5 - luck:.2f} to {0.5 + luck:.2f}."
         )
+
+
+def _span(draws: np.ndarray, style: str) -> str:
+    return " to ".join(dict.fromkeys(format(limit, style) for limit in percentile(draws)))
 
 
 def small_tests(truth: np.ndarray, scores: np.ndarray, seed: int = 0) -> tuple[np.ndarray, np.ndarray]:

@@ -8,12 +8,13 @@ from pydantic import BaseModel, Field
 
 from biopsybench.errors import InputError
 from biopsybench.imaging.regions import YFrom
+from biopsybench.tables.choices import Choices
 from biopsybench.tables.dataset import Dataset
 from biopsybench.tables.schema import Column, Schema
 
 MAX_ROWS = 20_000
 LESION_TYPE = "lesion type"
-CALCIFICATIONS, MASSES, OTHER = "calcifications", "masses", "other or unstated"
+CALCIFICATIONS, MASSES, OTHER = "calcification", "mass", "other"
 
 _NAMES = {
     "file": r"(image|img)? ?(file|path) ?(name|path)?|image|img|image name|refnum",
@@ -40,10 +41,6 @@ class Layout(BaseModel, frozen=True):
     """The width in pixels below which a dark spot is not a nucleus."""
     bits: int | None = Field(None, ge=8, le=16)
     """In use in the files that do not say. By default it is found from the images."""
-
-    @property
-    def columns(self) -> list[str]:
-        return [name for name in (self.file, *(self.centre or ()), self.radius, self.lesion_type, self.mask) if name]
 
 
 class Label(BaseModel, frozen=True):
@@ -99,11 +96,19 @@ def read_labels(cells: pd.DataFrame, layout: Layout) -> list[Label]:
     return [Label(row=row, **given) for row, given in table.to_dict("index").items()]
 
 
+def label_choices(layout: Layout, given: Choices) -> Choices:
+    """No column is an input unless she lists it, and a centre or a lesion's type is not taken for anything else."""
+    described = (*(layout.centre or ()), layout.radius, layout.lesion_type, layout.mask)
+    return given.but(inputs=given.inputs or (), roles=dict.fromkeys(filter(None, described), "ignored") | given.roles)
+
+
 def plan_extraction(cells: pd.DataFrame, labelled: Dataset, layout: Layout) -> Extraction:
     """Join the labels' own cells to the dataset that their roles make.
 
     File names often hold a patient's name or number, so neither they nor any unused column is kept.
     """
+    if labelled.outcome_kind != "binary":
+        raise InputError("Images are compared on a diagnosis, not a time. Name its column as the outcome.")
     cells = cells.loc[labelled.cells.index]
     columns = [column for column in labelled.schema.columns if column.role != "ignored"]
     kept = {column.name: labelled.cells[column.name].tolist() for column in columns}
@@ -112,7 +117,7 @@ def plan_extraction(cells: pd.DataFrame, labelled: Dataset, layout: Layout) -> E
         columns.append(Column(name=name, role="ignored", levels=(MASSES, CALCIFICATIONS, OTHER)))
         kept[name] = lesion_types(cells[layout.lesion_type]).tolist()
     changes: dict[str, Any] = {"columns": tuple(columns)}
-    if layout.material == "nuclei":
+    if layout.material == "nuclei" and not labelled.with_role("assessment"):
         changes |= {"scale": "fnac", "words": labelled.schema.words.model_copy(update={"reader": "cytologist"})}
     base = labelled.schema.model_copy(update=changes)
     return Extraction(layout=layout, labels=read_labels(cells, layout), base=base, cells=kept)

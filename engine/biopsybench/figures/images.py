@@ -1,15 +1,38 @@
-"""How far a 20-case test can stray from the figure on all the held-out cases."""
+"""The checks that the image papers left out, as people read them."""
 
 from collections.abc import Sequence
 
+import pandas as pd
 import plotly.graph_objects as go
 
 from biopsybench.evaluation.intervals import percentile
 from biopsybench.figures import style
+from biopsybench.figures.tables import count_headings, estimates
 from biopsybench.imaging.honesty import EACH_CLASS, Swing
+from biopsybench.tables.schema import Words
+
+
+def lesion_types_table(table: pd.DataFrame, words: Words) -> pd.DataFrame:
+    """Lay out `honesty.by_lesion_type`."""
+
+    def counted(hits: str, misses: str, share: str) -> list[str]:
+        rows = zip(table[hits], table[hits] + table[misses], estimates(table, share, ".0%"), strict=True)
+        return [f"{round(found, 1):g} of {total:,.0f}: {text}" for found, total, text in rows]
+
+    headings = count_headings(words)
+    return pd.DataFrame(
+        {
+            "Model": table["model"].tolist(),
+            "Type": table["group"].tolist(),
+            f"{headings['tp']} (sensitivity)": counted("tp", "fn", "sensitivity"),
+            f"{headings['tn']} (specificity)": counted("tn", "fp", "specificity"),
+            "AUC": estimates(table, "auc", ".2f"),
+        }
+    )
 
 
 def swing_figure(swings: Sequence[Swing]) -> go.Figure:
+    """Show how far a 20-case test can stray from the figure on all the held-out cases."""
     figure = style.figure("AUC (0.5 is guessing, 1 is perfect)", height=150 + 42 * len(swings))
     names = [style.text(swing.model) for swing in swings]
     colours = list(style.colours([swing.model for swing in swings]).values())
@@ -41,4 +64,6 @@ def swing_figure(swings: Sequence[Swing]) -> go.Figure:
         hoverinfo="text",
     )
     figure.add_vline(0.5, line={"dash": "dot", "color": style.NEUTRAL, "width": 1})
-    return figure.update_layout(xaxis_range=[0, 1.02], yaxis_autorange="reversed")
+    return figure.update_layout(
+        xaxis_range=[0, 1.02], yaxis_autorange="reversed", legend={"xref": "container", "y": 0, "yref": "container"}
+    )
