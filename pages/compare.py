@@ -16,7 +16,8 @@ with actions.container(horizontal=True):
     with st.popover("Add studies"):
         others = choose_other_studies(info)
     share_control(info)
-    st.page_link("pages/report.py", label="Report", icon=":material/description:", query_params={"study": info.id})
+    if st.button("Report", icon=":material/description:"):
+        st.switch_page("pages/report.py", query_params={"study": info.id})
 
 result = with_other_studies(result, others)
 for label, reason in result.failures.items():

@@ -25,14 +25,17 @@ with st.container():
             st.session_state["started study"] = info.id
 
 info_of_data, dataset = pick_dataset()
-if study := study_form(dataset):
+choices, start, details = st.container(), st.container(horizontal=True, vertical_alignment="bottom"), st.container()
+with choices:
+    study = study_form(dataset, details)
+if study:
     suggested_name = f"{info_of_data.name}: {', '.join(choice.label for choice in study.models)}"[:200]
-    name = st.text_input("Name of the study", placeholder=suggested_name, max_chars=200)
-    if st.button("Train", type="primary", icon=":material/play_arrow:"):
+    name = start.text_input("Name of the study", placeholder=suggested_name, max_chars=200)
+    if start.button("Train", type="primary", icon=":material/play_arrow:"):
         try:
             started = workspace().submit_study(info_of_data.id, study, name.strip() or suggested_name)
         except InputError as error:
-            st.error(plain(error))
+            choices.error(plain(error))
         else:
             st.session_state["started study"] = started
             remember("study", started)

@@ -3,6 +3,7 @@
 from typing import Any
 
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 from biopsybench.models.registry import model_entry, model_names
 from biopsybench.studies.plan import MAX_FOLDS, MAX_REPEATS, MAX_SEED, ModelChoice, SplitPlan, Study
@@ -16,8 +17,11 @@ SPLITS = {"folds": "Cross-validation", "holdout": "Hold-out", "date": "By date",
 KEPT: dict[str, Any] = {"persist_state": "session"}
 
 
-def study_form(dataset: Dataset) -> Study | None:
-    """Return the study that the controls describe, or None while no model is chosen."""
+def study_form(dataset: Dataset, details: DeltaGenerator) -> Study | None:
+    """Return the study that the controls describe, or None while no model is chosen.
+
+    The settings that most people leave alone go into `details`.
+    """
     outcome, key = dataset.outcome_kind, dataset.hash[:12]
     entries = {name: model_entry(name, outcome) for name in model_names(outcome)}
     entries = {name: entry for name, entry in entries.items() if not entry.unsuitable(dataset)}
@@ -52,14 +56,14 @@ def study_form(dataset: Dataset) -> Study | None:
         **KEPT,
     )
 
-    with st.expander("How cases are held out"):
+    with details.expander("How cases are held out"):
         split, seed = _split_plan(dataset, key)
-    with st.expander("Inputs and tuning"):
+    with details.expander("Inputs and tuning"):
         options = _inputs_and_tuning(dataset, key)
     choices = []
     for name in sorted(names, key=lambda name: name != main):
         entry = entries[name]
-        with st.expander(f"Settings: {entry.title}"):
+        with details.expander(f"Settings: {entry.title}"):
             st.caption(f"{plain(entry.description)} Source: {plain(entry.source)}")
             settings = settings_form(entry, "paper" if paper and name in with_paper else "default", f"{outcome} {name}")
         if cost := entry.cost(dataset, entry.resolve(settings)):

@@ -2,16 +2,16 @@
 
 from typing import TYPE_CHECKING
 
+import pandas as pd
 import streamlit as st
 
-from biopsybench.figures.fitness import fitness_figure
-from pages.widgets.charts import show
+from biopsybench.figures import style
 from pages.widgets.pickers import remember
 from pages.widgets.session import workspace
 from pages.widgets.text import plain
 
 if TYPE_CHECKING:
-    from biopsybench.store.progress import JobProgress
+    from biopsybench.store.progress import Curve, JobProgress
     from biopsybench.store.studies import StudyInfo
 
 
@@ -42,7 +42,34 @@ def _while_training(info: "StudyInfo") -> None:
     curves = progress.curves[:2]
     for column, curve in zip(st.columns(len(curves) or 1), curves, strict=False):
         with column:
-            show(fitness_figure(curve.model, curve.generations, curve.fitness), f"fitness-{info.id}-{curve.model}")
+            _show_curve(curve)
+
+
+def _show_curve(curve: "Curve") -> None:
+    """Draw with Vega-Lite, which redraws in place. A Plotly chart is rebuilt at every change, and would flicker."""
+    points = [
+        {"generation": generation, "island": island, "fitness": fitness}
+        for generation, islands in zip(curve.generations, curve.fitness, strict=True)
+        for island, fitness in enumerate(islands, 1)
+    ]
+    several = any(point["island"] > 1 for point in points)
+    colours = style.PALETTE if several else [style.colour(curve.model)]
+    chart = {
+        "title": f"{curve.model}, a line for each island" if several else curve.model,
+        "height": 260,
+        "mark": {"type": "line", "interpolate": "step-after"},
+        "encoding": {
+            "x": {"field": "generation", "type": "quantitative", "title": "Generation"},
+            "y": {
+                "field": "fitness",
+                "type": "quantitative",
+                "title": "Best training fitness",
+                "scale": {"zero": False},
+            },
+            "color": {"field": "island", "type": "nominal", "legend": None, "scale": {"range": colours}},
+        },
+    }
+    st.vega_lite_chart(pd.DataFrame(points), chart, alt="Live fitness curve")
 
 
 def _describe(progress: "JobProgress") -> str:

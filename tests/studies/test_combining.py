@@ -3,9 +3,12 @@ import pytest
 
 from biopsybench.errors import InputError
 from biopsybench.studies.combine import combine
+from biopsybench.studies.joining import ROW_NUMBER, join_scores
 from biopsybench.studies.outside_scores import scores_as_study
 from biopsybench.studies.plan import SplitPlan, Study, choose_models
 from biopsybench.studies.results import run_study
+from biopsybench.tables.interpret import build_dataset
+from biopsybench.tables.reading import read_table
 from tests.studies.tables import made_dataset, signal
 
 
@@ -48,3 +51,38 @@ def test_studies_of_the_same_cases_are_paired_whatever_their_seeds_and_repeats()
 def test_other_cases_are_refused_with_the_reason(other, reason):
     with pytest.raises(InputError, match=reason):
         combine(logistic(signal()), {"other": other()})
+
+
+KEY = b"k" * 32
+
+
+def joined(study_rows, score_rows, matches):
+    dataset = build_dataset(read_table(study_rows.encode(), "study.csv"), key=KEY)
+    return join_scores(dataset, read_table(score_rows.encode(), "scores.csv"), matches, ["vendor"], KEY)
+
+
+STUDY = "patient id,age,outcome\n007,50,benign\nP2,61,malignant\nP3,45,benign\nP4,70,malignant\n"
+
+
+def test_scores_find_their_cases_through_pseudonyms_in_any_order_and_spelling():
+    found = joined(STUDY, "case;vendor\np4;0,9\nP9;0,5\n7;0,1\nP2;0,7\n", {"patient id": "case"})
+    np.testing.assert_array_equal(found.scores["vendor"], [0.1, 0.7, np.nan, 0.9])
+    assert [finding[:22] for finding in found.findings] == ["1 of the file's 4 rows", "1 of the study's 4 row"]
+
+
+def test_scores_join_on_the_row_number():
+    found = joined(STUDY, "row,vendor\n4,0.9\n1,0.1\n2,0.7\n3,0.2\n", {ROW_NUMBER: "row"})
+    assert found.scores["vendor"].tolist() == [0.1, 0.7, 0.2, 0.9]
+
+
+@pytest.mark.parametrize(
+    ("study_rows", "score_rows", "message"),
+    [
+        (STUDY, "case,vendor\nP2,0.1\nP2,0.2\nP3,0.3\n", "Row 1 of the file has the identifier of another row"),
+        (STUDY, "case,vendor\nQ1,0.1\nQ2,0.2\n", "No identifier in this file"),
+        (STUDY + "P2,62,benign\n", "case,vendor\nP2,0.1\nP3,0.2\n", "Row 2 of the study's data shares its identifier"),
+    ],
+)
+def test_a_join_that_could_misplace_a_score_is_refused(study_rows, score_rows, message):
+    with pytest.raises(InputError, match=message):
+        joined(study_rows, score_rows, {"patient id": "case"})

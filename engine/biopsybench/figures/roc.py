@@ -102,6 +102,8 @@ def _reader(points: pd.DataFrame, words: Words, x: pd.Series, y: pd.Series, hove
         name=style.text(words.reader),
         mode="markers+text",
         text=[f"≥ {style.text(category)}" for category in points["category"]],
+        # The lowest categories crowd into one corner, and keep their names for the pointer.
+        texttemplate=["%{text}" if named else " " for named in points["usual"] | (points["specificity"] > 0.05)],
         textposition="bottom right",
         marker={
             "color": style.colour(words.reader),

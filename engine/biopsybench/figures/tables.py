@@ -49,7 +49,8 @@ def metrics_table(metrics: pd.DataFrame, names: list[str]) -> pd.DataFrame:
     cells = {}
     for row, text in zip(metrics.itertuples(), estimates(metrics, "value", DECIMAL), strict=True):
         spread = f"; repeats {row.repeat_min:.3f} to {row.repeat_max:.3f}" if row.repeat_max > row.repeat_min else ""
-        cells[row.model, row.metric] = text + spread
+        # Nothing between the reader's categories is a reading of hers.
+        cells[row.model, row.metric] = "not one of her readings" if row.interpolated else text + spread
     models = [model for model in metrics["model"].unique() if any((model, name) in cells for name in names)]
     columns = {metric_label(name): [cells.get((model, name), "") for model in models] for name in names}
     return pd.DataFrame({"Model": models, **columns})

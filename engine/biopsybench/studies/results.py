@@ -69,7 +69,13 @@ class StudyResult:
         if zero_positive not in self._comparisons:
             cases, schema = self.dataset.cases, self.dataset.schema
             made = Comparison(
-                self.predictions, cases, schema, self.labels[0], zero_positive=zero_positive, seed=self.study.seed
+                self.predictions,
+                cases,
+                schema,
+                self.labels[0],
+                zero_positive=zero_positive,
+                seed=self.study.seed,
+                every_row=self.study.split.kind == "outside",
             )
             self._comparisons.setdefault(zero_positive, made)
         return self._comparisons[zero_positive]

@@ -1,20 +1,14 @@
-"""The answer, in plain words, and every model beside the reader."""
+"""The answer, in plain words."""
 
 from typing import TYPE_CHECKING
 
 import streamlit as st
 
-from biopsybench.figures.tables import COUNT, SHARE, decisions_table
-from biopsybench.figures.usefulness import outcomes_figure
-from pages.widgets.charts import show
-from pages.widgets.tables import show_table
+from biopsybench.figures.tables import COUNT, SHARE
 from pages.widgets.text import plain
 
 if TYPE_CHECKING:
-    import pandas as pd
     from biopsybench.evaluation.headline import Headline
-
-    from biopsybench.tables.schema import Words
 
 
 def show_headline(headline: "Headline") -> None:
@@ -31,9 +25,3 @@ def show_headline(headline: "Headline") -> None:
         st.markdown(" ".join(map(plain, headline.sentences[1:])))
         if headline.cautions:
             st.caption(" ".join(map(plain, headline.cautions)))
-
-
-def show_decisions(decisions: "pd.DataFrame", words: "Words") -> None:
-    about = "What each model would spare and miss"
-    show(outcomes_figure(decisions, words), "spared-and-missed", about=about)
-    show_table(decisions_table(decisions, words), about)

@@ -60,8 +60,9 @@ def list_cases(view: View, found: pd.DataFrame, title: str, name: str) -> None:
     described = [column for column in dataset.schema.columns if column.role not in ("outcome", "assessment", "image")]
 
     def with_findings(cases: pd.DataFrame) -> pd.DataFrame:
-        cells = {column.name: dataset.cells.loc[cases.index, column.name].replace(column.codes) for column in described}
-        table = cases.drop(columns=unneeded, errors="ignore").join(pd.DataFrame(cells), rsuffix=" (file)")
+        cells = {column.name: dataset.cells.loc[cases.index, column.name] for column in described}
+        table = cases.drop(columns=unneeded, errors="ignore")
+        table = table.merge(pd.DataFrame(cells), left_index=True, right_index=True, suffixes=("", " (file)"))
         return table.reset_index(names="row" if "row" not in table else "row in the file")
 
     st.dataframe(with_findings(found.head(LISTED)), hide_index=True, alt=title)

@@ -3,6 +3,8 @@
 import streamlit as st
 
 from biopsybench.figures.tables import against_reader_table, reclassification_headings, reclassification_table
+from biopsybench.figures.usefulness import outcomes_figure
+from pages.widgets.charts import show
 from pages.widgets.compare.cases import clickable_counts, list_cases
 from pages.widgets.compare.view import View
 from pages.widgets.tables import show_table
@@ -11,6 +13,8 @@ from pages.widgets.text import plain
 
 def show_against_reader(view: View) -> None:
     comparison, words = view.comparison, view.words
+    figure = outcomes_figure(view.intervals(comparison.decisions, view.rule), words)
+    show(figure, "spared-and-missed", about="What each would spare and miss")
     summary = st.container()
     margin = st.number_input(
         "Non-inferiority margin, in percentage points",
@@ -23,7 +27,7 @@ def show_against_reader(view: View) -> None:
         persist_state="session",
     )
     paired = view.intervals(comparison.against_reader, view.rule, margin / 100)
-    summary.markdown(" ".join(map(plain, paired["sentence"][paired["model"] == comparison.main])))
+    summary.markdown("\n\n".join(map(plain, paired["sentence"][paired["model"] == comparison.main])))
     show_table(against_reader_table(paired, words), f"Each model against the {words.reader}")
 
     st.subheader("Whose decision would change?", anchor=False)

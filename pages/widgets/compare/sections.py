@@ -6,9 +6,10 @@ from functools import partial
 import streamlit as st
 
 from biopsybench.errors import InputError
+from biopsybench.figures.tables import decisions_table
 from biopsybench.studies.results import StudyResult
 from biopsybench.tables.export import to_csv
-from pages.widgets.compare.answer import show_decisions, show_headline
+from pages.widgets.compare.answer import show_headline
 from pages.widgets.compare.cases import show_cases
 from pages.widgets.compare.categories import show_categories
 from pages.widgets.compare.intervals import Intervals
@@ -19,6 +20,7 @@ from pages.widgets.compare.threshold import threshold_control
 from pages.widgets.compare.usefulness import show_usefulness
 from pages.widgets.compare.view import View
 from pages.widgets.downloads import download
+from pages.widgets.tables import show_table
 from pages.widgets.text import plain
 
 FILES = {
@@ -37,6 +39,7 @@ def show_comparison(study_id: str, result: StudyResult) -> None:
         intervals = Intervals(len(result.predictions))
     rule = threshold_control(result, comparison, study_id)
     view = View(study_id, result, comparison, rule, intervals)
+    said: tuple[str, ...] = ()
     with answer:
         if result.study.main in result.failures:
             st.warning("The main model failed, so this study has no headline. The other models follow.")
@@ -44,6 +47,7 @@ def show_comparison(study_id: str, result: StudyResult) -> None:
             with st.spinner("Working out the intervals"):
                 headline = intervals(comparison.headline, rule)
             show_headline(headline)
+            said = headline.cautions
     if (
         comparison.schema.scale == "birads"
         and "incomplete" in (cases := result.dataset.cases)
@@ -52,8 +56,7 @@ def show_comparison(study_id: str, result: StudyResult) -> None:
         st.toggle(
             "Count category 0 as positive", key=zero_key, help="Otherwise it is no opinion, and its cases are left out."
         )
-    if len(comparison.names) > 1:
-        show_decisions(intervals(comparison.decisions, rule), view.words)
+    show_table(decisions_table(intervals(comparison.decisions, rule), view.words), "What each would spare and miss")
 
     sections = _sections(view)
     tabs = st.tabs(list(sections), key=view.key("section"), on_change="rerun")
@@ -67,7 +70,7 @@ def show_comparison(study_id: str, result: StudyResult) -> None:
 
     st.divider()
     _downloads(view)
-    st.caption(" ".join(map(plain, comparison.notes())))
+    st.caption(" ".join(plain(note) for note in comparison.notes() if note not in said))
     intervals.follow()
 
 
