@@ -36,7 +36,7 @@ def test_an_example_reaches_its_answer_in_three_clicks_and_survives_a_refresh(pa
 def test_uploaded_scores_get_the_comparison_and_their_name_stays_text(page, server, reference, tmp_path):
     scores = pd.read_csv(reference / "scores.csv")
     name = "![x](//example.invalid/a.png) <b>v</b>"
-    scores.rename(columns={"model_a": name}).to_csv(tmp_path / "vendor.csv", index=False)
+    scores.rename(columns={"logistic": name}).to_csv(tmp_path / "vendor.csv", index=False)
     visit(page, f"{server.url}/scores")
     upload(page, tmp_path / "vendor.csv")
     choose(page, "Columns of scores", name)
@@ -44,6 +44,6 @@ def test_uploaded_scores_get_the_comparison_and_their_name_stays_text(page, serv
     page.get_by_role("button", name="Compare", exact=True).click()
     page.get_by_role("tab", name="ROC curves").wait_for()
     settle(page)
-    expected = pd.read_csv(reference / "scores_metrics.csv").query("model == 'model_a' and metric == 'auc'").iloc[0]
+    expected = pd.read_csv(reference / "scores_metrics.csv").query("model == 'logistic' and metric == 'auc'").iloc[0]
     assert f"{expected['value']:.3f} ({expected['lower']:.3f} to {expected['upper']:.3f})" in main_text(page)
     assert main_text(page).count(name) >= 4
