@@ -67,7 +67,7 @@ def test_the_verdict_follows_the_scores(masses, mammographic, sign, verdict):
 
     reproduction = altered(masses, knowing)
     assert reproduction.claims[0].verdict == verdict
-    assert reproduction.answer.endswith(f"is {verdict.lower()}.")
+    assert f"is {verdict.lower()} here." in reproduction.answer
     assert reproduction.claims[1].verdict == "Not confirmed"
 
 

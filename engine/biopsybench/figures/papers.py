@@ -15,7 +15,9 @@ def reproduction_figure(table: pd.DataFrame, digits: str) -> go.Figure:
     table = table.assign(
         line=table["approach"].map(approaches.index), value_lower=table["lower"], value_upper=table["upper"]
     )
-    drawn = style.figure(table["measure"].iloc[0], height=130 + 52 * len(approaches), showlegend=True)
+    drawn = style.figure(
+        table["measure"].iloc[0], height=130 + 52 * len(approaches), showlegend=True, legend={"y": 1.05}
+    )
     for place, (variant, (colour, symbol)) in enumerate(zip(variants, VARIANT_LOOKS, strict=False)):
         ours = table[table["variant"] == variant]
         drawn.add_scatter(

@@ -24,6 +24,9 @@ class Published(NamedTuple):
     value: float = np.nan
 
 
+NOT_GIVEN = Published("not given")
+
+
 class Measured(NamedTuple):
     """One of our figures beside the published one. `ours` is undefined if its model failed."""
 

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from biopsybench.errors import InputError
-from biopsybench.evaluation.wording import LEVEL
+from biopsybench.evaluation.wording import LEVEL, p_text
 from biopsybench.papers.experiment import (
     Claim,
     Experiment,
@@ -105,9 +105,8 @@ def _judge(results: Results) -> Reproduction:
         _category_five(result.dataset),
     ]
     answer = (
-        f"The published AUCs are nearest to ours {nearer.lower()} as an input, where they differ by "
-        f"{gaps[nearer]:.3f} on average. The paper's main claim, that GP leads the earlier approaches, "
-        f"is {lead.verdict.lower()}."
+        f"The paper's main claim, that GP leads the earlier approaches, is {lead.verdict.lower()} here. "
+        f"Our AUCs are {gaps[nearer]:.3f} from the published ones on average, {nearer.lower()} as an input."
     )
     method = (
         f"{describe_runs(result.study.split)} on {len(result.dataset.cells)} cases, with the paper's settings. "
@@ -140,10 +139,10 @@ def _claim(published: str, pairs: pd.DataFrame, name: str, higher: tuple[str, ..
     above, below = (clear & (tested["difference"] > 0)).sum(), (clear & (tested["difference"] < 0)).sum()
     least = tested.iloc[0]
     difference = (
-        f"{least['model_a']} minus {least['model_b']}: {least['difference']:+.3f} "
-        f"({least['lower']:+.3f} to {least['upper']:+.3f})."
+        f"{APPROACHES[least['model_a']]} − {APPROACHES[least['model_b']]}: {least['difference']:+.3f} "
+        f"({least['lower']:+.3f} to {least['upper']:+.3f}), {p_text(least['p_adjusted'])}."
     )
-    counts = f"Of {len(tested)} pairs, {above} clearly agree and {below} clearly disagree. The least favourable is "
+    counts = f"Clearly so in {above} of {len(tested)} pairs, and clearly not in {below}. The least favourable is "
     verdict = "Confirmed" if above == len(tested) else "Contradicted" if below else "Not confirmed"
     return Claim(published, verdict, counts * (len(tested) > 1) + difference)
 

@@ -2,6 +2,7 @@
 
 from biopsybench.evaluation.wording import INTERVAL
 from biopsybench.papers.experiment import (
+    NOT_GIVEN,
     Claim,
     Experiment,
     Measured,
@@ -43,7 +44,7 @@ def _judge(results: Results) -> Reproduction:
     published = {(NETWORK, measure): figure for measure, figure in PUBLISHED.items()}
     published[SINGLE, "Accuracy"] = Published("71.7%", 0.717)
     figures = [
-        Measured(OURS, label, approach, measure, published.get((label, measure), Published("not given")), *found)
+        Measured(OURS, label, approach, measure, published.get((label, measure), NOT_GIVEN), *found)
         for label, approach in APPROACHES.items()
         for measure, found in measured[label].items()
     ]

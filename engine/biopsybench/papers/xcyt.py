@@ -2,6 +2,7 @@
 
 from biopsybench.evaluation.wording import INTERVAL
 from biopsybench.papers.experiment import (
+    NOT_GIVEN,
     Claim,
     Experiment,
     Measured,
@@ -33,7 +34,9 @@ def _judge(results: Results) -> Reproduction:
     result = results[OURS]
     measured = {label: at_threshold(result, label, 0.5) for label in APPROACHES}
     figures = [
-        Measured(OURS, label, approach, measure, ACCURACY if measure == "Accuracy" else Published("not given"), *found)
+        Measured(
+            OURS, label, approach, measure, ACCURACY if (label, measure) == (GIVEN, "Accuracy") else NOT_GIVEN, *found
+        )
         for label, approach in APPROACHES.items()
         for measure, found in measured[label].items()
     ]
