@@ -1,10 +1,14 @@
 """The result files and the printed summary, for every command that judges scores."""
 
+import dataclasses
 import tempfile
+from collections.abc import Mapping
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Annotated
 
-from biopsybench.cli.options import printable, say
+import typer
+
+from biopsybench.cli.options import listed, printable, say
 from biopsybench.errors import InputError
 
 if TYPE_CHECKING:
@@ -12,6 +16,35 @@ if TYPE_CHECKING:
 
     from biopsybench.evaluation.comparison import Comparison
     from biopsybench.evaluation.rule import Rule
+
+
+@dataclasses.dataclass(frozen=True)
+class Judging:
+    sensitivity: Annotated[
+        float | None, typer.Option(help="The target, such as 0.95. Default: the reader's own, or 0.98 without one.")
+    ] = None
+    partial_auc: Annotated[str, typer.Option(metavar="FROM,TO", help="Its range of sensitivity.")] = "0.9,1"
+    zero_positive: Annotated[bool, typer.Option("--zero-positive", help="Count BI-RADS 0 as sent to biopsy.")] = False
+
+    def __post_init__(self) -> None:
+        """Refuse a bad option before any training."""
+        self.metrics()
+
+    def rule(self, thresholds: float | Mapping[str, float] | None = None) -> "Rule":
+        from biopsybench.evaluation.rule import Rule
+
+        return Rule(self.sensitivity, thresholds)
+
+    def metrics(self) -> tuple[tuple[float, float], float]:
+        """Return the range for the partial AUC, and the sensitivity at which specificity is read."""
+        from biopsybench.evaluation.rule import PUBLISHED_SENSITIVITY, check_range
+
+        try:
+            low, high = map(float, listed(self.partial_auc))
+        except ValueError:
+            raise InputError(f"--partial-auc cannot be '{self.partial_auc}'. Give two numbers, as in 0.9,1.") from None
+        check_range(low, high)
+        return (low, high), self.rule().sensitivity or PUBLISHED_SENSITIVITY
 
 
 def check_out(out: Path) -> None:
@@ -26,27 +59,23 @@ def check_out(out: Path) -> None:
 
 
 def write_results(
-    comparison: "Comparison",
-    out: Path,
-    rule: "Rule | None" = None,
-    sensitivities: tuple[float, float] = (0.9, 1.0),
-    target: float = 0.95,
+    comparison: "Comparison", out: Path, rule: "Rule | None" = None, judging: Judging | None = None
 ) -> None:
-    from biopsybench.evaluation.rule import HEADLINE
-
-    tables = comparison.files(rule or HEADLINE, sensitivities, target)
-    answer = comparison.headline(rule or HEADLINE)
+    judging = judging or Judging()
+    rule, (sensitivities, target) = rule or judging.rule(), judging.metrics()
+    tables, answer = comparison.files(rule, sensitivities, target), comparison.headline(rule)
     write_tables(tables, out)
     if "birads.csv" not in tables:
         # One left by an earlier run would pass for a result of this one.
         (out / "birads.csv").unlink(missing_ok=True)
     for note in comparison.notes():
-        say(note)
+        say(f"Note: {note}")
     print(printable("\n".join([*answer.sentences, *answer.cautions])), end="\n\n")
     metrics = comparison.metrics(sensitivities, target, assessed=True)
-    # The first, second and fifth of each model's metrics: AUC, partial AUC and achievable specificity.
-    shown = metrics["metric"].isin(metrics["metric"].iloc[[0, 1, 4]]) & ~metrics["interpolated"]
-    print_metrics(metrics[shown])
+    shown = metrics["metric"].str.fullmatch(r"auc|(partial_auc|specificity_at)[\d_.]+")
+    print_metrics(metrics[shown & ~metrics["interpolated"]])
+    for verdict in comparison.verdicts("auc", sensitivities, target, comparison.main):
+        print(printable(verdict))
     say(f"Wrote {', '.join(tables)} in {out}.")
 
 

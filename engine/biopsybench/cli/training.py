@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 import typer
 
 from biopsybench.cli.options import StudyOptions, listed, printable, say
+from biopsybench.cli.results import Judging, check_out, write_results
 from biopsybench.errors import InputError
 
 if TYPE_CHECKING:
@@ -59,10 +60,9 @@ def run_with_progress(dataset: "Dataset", study: "Study", workers: int | None, c
         return run_study(dataset, study, workers, cluster, on_progress)
 
 
-def write_comparison(result: "StudyResult", out: Path) -> None:
-    from biopsybench.cli.results import write_results
-
-    write_results(result.comparison(), out, result.rule)
+def write_comparison(result: "StudyResult", out: Path, judging: Judging | None = None) -> None:
+    judging = judging or Judging()
+    write_results(result.comparison(judging.zero_positive), out, judging.rule(result.rule.threshold), judging)
     for label in result.trained:
         if result.study.choice(label).name in ("gp", "dgp"):
             print(printable(f"\n{label}, fitted on all cases: {result.fitted(label).formula_}"))
@@ -77,7 +77,6 @@ def run_and_write(
     amend: Callable[["Study"], "Study"] = lambda study: study,
 ) -> None:
     """Train, and write the results of the models that finished. Exit with status 1 if any failed."""
-    from biopsybench.cli.results import check_out
     from biopsybench.models.registry import model_entry
     from biopsybench.studies.units import expand
 

@@ -5,13 +5,12 @@ from itertools import combinations
 import numpy as np
 import pandas as pd
 
-from biopsybench.errors import InputError
 from biopsybench.evaluation import probabilities, roc
 from biopsybench.evaluation.intervals import Z, bootstrap_p, holm, normal_p, percentile
 from biopsybench.evaluation.labels import is_interpolated
 from biopsybench.evaluation.measure import Measure
 from biopsybench.evaluation.panel import Panel
-from biopsybench.evaluation.rule import PUBLISHED_SENSITIVITY, check_share
+from biopsybench.evaluation.rule import PUBLISHED_SENSITIVITY, check_range, check_share
 from biopsybench.evaluation.scores import Scores
 
 HIGH_SENSITIVITIES = (0.9, 1.0)
@@ -74,8 +73,7 @@ def _measures(
     panel: Panel, scores: Scores, sensitivities: tuple[float, float], target: float, intervals: bool
 ) -> dict[str, Measure]:
     low, high = sensitivities
-    if not 0 <= low < high <= 1:
-        raise InputError(f"The range of sensitivity must rise between 0 and 1, not {low:g} to {high:g}. Try 0.9 to 1.")
+    check_range(low, high)
     check_share(target, "The target sensitivity")
     found = roc.measures(scores, (low, high), target, intervals)
     return found | probabilities.measures(scores, intervals) if scores.name in panel.probabilities else found

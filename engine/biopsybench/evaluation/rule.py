@@ -40,4 +40,9 @@ def check_share(value: float, what: str) -> None:
         raise InputError(f"{what} must be above 0 and at most 1, not {value:g}. Write 95% as 0.95.")
 
 
+def check_range(low: float, high: float) -> None:
+    if not 0 <= low < high <= 1:
+        raise InputError(f"The range of sensitivity must rise between 0 and 1, not {low:g} to {high:g}. Try 0.9 to 1.")
+
+
 HEADLINE = Rule()

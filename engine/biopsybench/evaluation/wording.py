@@ -57,10 +57,13 @@ def verdicts(
     metric: str = "auc",
     sensitivities: tuple[float, float] = HIGH_SENSITIVITIES,
     target: float = PUBLISHED_SENSITIVITY,
+    model: str | None = None,
 ) -> list[str]:
-    """Return a sentence for each pair. Only a Holm-adjusted p-value earns the word "better"."""
+    """Return a sentence for each pair, or for those with `model`. Only Holm's p-value earns the word "better"."""
     table = pairs(panel, sensitivities, target)
     table = table[table["metric"] == metric]
+    if model:
+        table = table[(table["model_a"] == model) | (table["model_b"] == model)]
     if is_interpolated(metric):
         table = table[(table["model_a"] != panel.reader) & (table["model_b"] != panel.reader)]
     return [_verdict(panel, row) for row in table.itertuples()]

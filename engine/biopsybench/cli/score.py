@@ -1,0 +1,71 @@
+"""biopsybench score"""
+
+from collections.abc import Sequence
+from typing import Annotated
+
+import typer
+
+from biopsybench.cli.options import File, Out, Seed, grouped, listed
+from biopsybench.cli.results import Judging, check_out, write_results
+from biopsybench.cli.roles import Roles, load_dataset, load_table
+from biopsybench.errors import InputError
+
+Scores = Annotated[
+    str,
+    typer.Option(metavar="A,B", help="The columns of scores, higher for malignant. The first is the main one."),
+]
+Thresholds = Annotated[
+    list[str] | None,
+    typer.Option(metavar="[COLUMN=]VALUE", help="A threshold fixed beforehand, for all columns or one. Repeatable."),
+]
+
+
+@grouped
+def command(
+    file: File, out: Out, scores: Scores, roles: Roles, judging: Judging, threshold: Thresholds = None, seed: Seed = 0
+) -> None:
+    """Judge scores that were made elsewhere, without training anything."""
+    from biopsybench.evaluation.comparison import Comparison
+    from biopsybench.studies.outside_scores import scores_as_study
+
+    check_out(out)
+    table = load_table(file, roles)
+    names = list(dict.fromkeys(table.column(each) for each in listed(scores)))
+    if not names:
+        raise InputError("--scores names no column. Give at least one, as in --scores model_a,model_b.")
+    dataset = load_dataset(table, roles, inputs=names)
+    if dataset.outcome_kind == "censored":
+        raise InputError("These data have a follow-up time, so the outcome is censored. Use `biopsybench prognosis`.")
+    reader = next((column.name for column in dataset.with_role("assessment") if column.name in names), None)
+    models = [name for name in names if name != reader]
+    rule = judging.rule(_stated(threshold or (), models))
+    comparison = Comparison(
+        scores_as_study(dataset, names).predictions.query("model in @models"),
+        dataset.cases,
+        dataset.schema,
+        reader=reader,
+        order=names,
+        zero_positive=judging.zero_positive,
+        every_row=True,
+        seed=seed,
+    )
+    write_results(comparison, out, rule, judging)
+
+
+def _stated(options: Sequence[str], models: list[str]) -> dict[str, float]:
+    for_all, by_name = {}, {}
+    for option in options:
+        name, _, text = (part.strip() for part in option.rpartition("="))
+        try:
+            value = float(text)
+        except ValueError:
+            raise InputError(f"'{option}' is not a threshold. Write a number, as in --threshold 0.1.") from None
+        if not name:
+            for_all = dict.fromkeys(models, value)
+        elif name in models:
+            by_name[name] = value
+        else:
+            raise InputError(
+                f"--threshold names '{name}', which is not a model's score. Choose among: {', '.join(models)}."
+            )
+    return for_all | by_name
