@@ -1,7 +1,8 @@
 """Keeps an executor busy with the units of several jobs. It knows nothing of where jobs are stored."""
 
 import time
-from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
+from concurrent.futures import FIRST_COMPLETED, Future, wait
+from threading import Thread
 from typing import Any, NamedTuple
 
 from biopsybench.errors import Cancelled
@@ -14,7 +15,7 @@ MOST_LOSSES = 5
 # After this long behind other people's units, a person gets the executor's spare worker.
 PATIENCE_SECONDS = 3.0
 _STEP_SECONDS = 0.2
-_MOST_IN_FLIGHT = 4096
+_CLOSING_SECONDS = 1.0
 
 
 class Outcome(NamedTuple):
@@ -33,7 +34,6 @@ class Dispatcher:
         self.allowance = Allowance()
         self._executor = executor
         self._share = FairShare()
-        self._threads = ThreadPoolExecutor(_MOST_IN_FLIGHT)
         self._flights: dict[Future[Any], Flight] = {}
 
     def step(self, paused: bool = False) -> list[Outcome]:
@@ -67,7 +67,7 @@ class Dispatcher:
     def close(self) -> None:
         for id in list(self.jobs):
             self.drop(id)
-        self._threads.shutdown()
+        wait(self._flights, _CLOSING_SECONDS)
         self._executor.close()
 
     def _launch(self) -> None:
@@ -75,7 +75,16 @@ class Dispatcher:
             job = order[0]
             flight = job.take_off()
             work = Work(job.id, job.program, job.units[flight.number], self.allowance)
-            self._flights[self._threads.submit(self._executor.run, work, flight.watch)] = flight
+            future: Future[Any] = Future()
+            self._flights[future] = flight
+            # Not a thread pool, which would make Ctrl+C wait for a long fit in this process.
+            Thread(target=self._fly, args=(work, flight, future), daemon=True).start()
+
+    def _fly(self, work: Work, flight: Flight, future: Future[Any]) -> None:
+        try:
+            future.set_result(self._executor.run(work, flight.watch))
+        except Exception as error:
+            future.set_exception(error)
 
     def _has_room_for(self, job: Job) -> bool:
         excess = len(self._flights) - self._executor.capacity()

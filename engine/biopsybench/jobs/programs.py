@@ -8,8 +8,9 @@ from pkgutil import resolve_name
 from typing import TYPE_CHECKING, Any
 
 from biopsybench.jobs.tasks import TASKS
-from biopsybench.jobs.work import Perform, Point, Report
+from biopsybench.jobs.work import Perform, Point, Report, UnitFailed
 from biopsybench.store.formats import PackedDataset, pack_dataset, pack_result, summarise_dataset, unpack_dataset
+from biopsybench.store.limits import LARGEST_ITEM_MB, MB
 
 if TYPE_CHECKING:
     from biopsybench.fitting.estimator import Monitor, Progress
@@ -36,7 +37,10 @@ def open_study(dataset: "Dataset", study: "Study") -> Perform:
 
     def perform(unit: dict[str, Any], report: Callable[[Report], None]) -> tuple[float, str | None, bytes]:
         result = run_unit(dataset, study, Unit(**unit), _tracing(report))
-        return result.seconds, result.failure, pack_result(result)
+        packed = pack_result(result)
+        if len(packed) > LARGEST_ITEM_MB * MB:
+            raise UnitFailed(f"Its fit takes more than {LARGEST_ITEM_MB} MB. Use lighter settings or less data.")
+        return result.seconds, result.failure, packed
 
     return perform
 

@@ -100,7 +100,7 @@ class Supervisor:
     def _tidy(self) -> None:
         if time.monotonic() >= self._tidy_due:
             self._tidy_due = time.monotonic() + _TIDY_SECONDS
-            self._store.uploads.sweep(self._store.queue.unfinished())
+            self._store.uploads.sweep(self._store.queue.unfinished_tasks())
             self._store.people.forget_departed_guests(now() - timedelta(days=1))
             self._store.database.scrub()
 

@@ -8,6 +8,7 @@ import sys
 import time
 from collections.abc import Callable
 from contextlib import suppress
+from functools import cache
 from threading import Thread
 from typing import IO, Any
 
@@ -53,10 +54,15 @@ class _Reporter:
         self._held, self._due = None, time.monotonic() + POLL_SECONDS
 
 
-def main() -> None:
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
+@cache
+def _give_way() -> None:
+    """Keep pages quick. This waits for the first unit, because starting is brief and somebody is watching it."""
     if sys.platform != "win32":
         os.nice(10)
+
+
+def main() -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
     answers = os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)  # What a library prints must not pass for an answer.
     requests: queue.SimpleQueue[Any] = queue.SimpleQueue()
@@ -73,9 +79,11 @@ def main() -> None:
             if isinstance(request, bytes):
                 perform = pickle.loads(request)()
             else:
+                _give_way()
                 answer = perform(request, reporter)
         except Exception as error:
-            answer = UnitFailed(str(error) if isinstance(error, InputError) else f"{type(error).__name__}: {error}")
+            readable = isinstance(error, InputError | UnitFailed)
+            answer = UnitFailed(str(error) if readable else f"{type(error).__name__}: {error}")
         reporter.flush()
         send(answers, answer)
 

@@ -5,6 +5,7 @@ import sqlite3
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
+from tempfile import TemporaryFile
 from typing import TYPE_CHECKING, Any
 
 from sqlalchemy import URL, Connection, Engine, create_engine, event
@@ -36,7 +37,7 @@ class Database:
     def __init__(self, home: Path) -> None:
         self.path = home / FILE_NAME
         revision = check_revision(self.path) if self.path.exists() else None
-        make_private_home(home)
+        make_private_folder(home)
         if revision != REVISION:
             with full_disk_explained():
                 _migrate(self.path)
@@ -88,13 +89,10 @@ def full_disk_explained() -> Iterator[None]:
         raise
 
 
-def make_private_home(home: Path) -> None:
+def make_private_folder(home: Path) -> None:
     try:
         home.mkdir(mode=0o700, parents=True, exist_ok=True)
-        # SQLite gives its companion files the permissions of this one. It must not be opened if it exists:
-        # closing any descriptor would drop the locks that this process holds on it.
-        if not (home / FILE_NAME).exists():
-            (home / FILE_NAME).touch(mode=0o600)
+        TemporaryFile(dir=home).close()
     except OSError as error:
         raise InputError(
             f"Nothing can be stored in {home}: {error.strerror}. Set BIOPSYBENCH_HOME to a folder of your own."
@@ -102,10 +100,13 @@ def make_private_home(home: Path) -> None:
 
 
 def read_only(path: Path) -> closing[sqlite3.Connection]:
-    return closing(sqlite3.connect(f"{path.resolve().as_uri()}?mode=ro", uri=True, timeout=_WAIT_SECONDS))
+    """Return a connection to read through, which leaves the file and its folder as they are."""
+    # On closing, a writable connection merges a write-ahead log into the file, and a read-only one leaves its own.
+    mode = "ro" if path.with_name(f"{path.name}-wal").exists() else "rw"
+    return closing(sqlite3.connect(f"{path.resolve().as_uri()}?mode={mode}", uri=True, timeout=_WAIT_SECONDS))
 
 
-def check_revision(path: Path) -> str | None:
+def check_revision(path: Path, copied_from: Path | None = None) -> str | None:
     """Return a store's schema revision, or None if it is still empty, without changing the file."""
     try:
         with full_disk_explained(), read_only(path) as connection:
@@ -114,12 +115,12 @@ def check_revision(path: Path) -> str | None:
             (revision,) = connection.execute("SELECT version_num FROM alembic_version").fetchone()
     except sqlite3.DatabaseError as error:
         raise InputError(
-            f"{path} cannot be read as a biopsybench store ({error}). Check the path and its permissions, "
-            "or use a backup."
+            f"{copied_from or path} cannot be read as a biopsybench store ({error}). "
+            "Check the path and its permissions, or use a backup."
         ) from None
     if revision > REVISION:
         raise InputError(
-            f"{path} was written by a newer version of biopsybench, and has been left untouched. "
+            f"{copied_from or path} was written by a newer version of biopsybench, and has been left untouched. "
             "Upgrade biopsybench to open it."
         )
     return revision
@@ -135,7 +136,7 @@ def _engine(path: Path, *pragmas: str) -> Engine:
 
     @event.listens_for(engine, "connect")
     def configure(connection: sqlite3.Connection, _: Any) -> None:
-        for pragma in ("synchronous=FULL", *pragmas):
+        for pragma in (*pragmas, "synchronous=FULL", "journal_mode=WAL"):
             connection.execute(f"PRAGMA {pragma}")
 
     return engine
@@ -147,10 +148,15 @@ def _migrate(path: Path) -> None:
     from filelock import FileLock
 
     # Foreign keys stay off here, or rebuilding a table would cascade to its children.
-    engine = _engine(path, "auto_vacuum=FULL", "journal_mode=WAL")
-    with FileLock(path.with_name("migration.lock"), mode=0o600), engine.begin() as connection:
-        connection.exec_driver_sql("BEGIN IMMEDIATE")
-        config = Config(attributes={"connection": connection})
-        config.set_main_option("script_location", str(MIGRATIONS).replace("%", "%%"))
-        command.upgrade(config, "head")
-    engine.dispose()
+    engine = _engine(path, "auto_vacuum=FULL")
+    with FileLock(path.with_name("migration.lock"), mode=0o600):
+        # SQLite gives its companion files the permissions of this one. If it exists it is not opened here, because
+        # closing any descriptor would drop the locks that this process holds on it.
+        if not path.exists():
+            path.touch(mode=0o600)
+        with engine.begin() as connection:
+            connection.exec_driver_sql("BEGIN IMMEDIATE")
+            config = Config(attributes={"connection": connection})
+            config.set_main_option("script_location", str(MIGRATIONS).replace("%", "%%"))
+            command.upgrade(config, "head")
+        engine.dispose()

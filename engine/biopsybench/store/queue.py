@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from sqlalchemy import select, update
+from sqlalchemy import func, select, update
 
 from biopsybench.errors import InputError
 from biopsybench.store.database import DiskFull
@@ -43,9 +43,9 @@ class Queue:
         with self._database.reading() as connection:
             return [QueuedJob(*row) for row in connection.execute(_ACTIVE_JOBS)]
 
-    def unfinished(self) -> set[str]:
+    def unfinished_tasks(self) -> set[str]:
         with self._database.reading() as connection:
-            return set(connection.scalars(select(jobs.c.item_id).where(_ACTIVE)))
+            return set(connection.scalars(select(items.c.id).join(jobs).where(_ACTIVE, items.c.kind == "task")))
 
     def units(self, id: str) -> list[StoredUnit]:
         query = select(units.c.number, units.c.unit, units.c.seconds).where(units.c.item_id == id)
@@ -66,10 +66,11 @@ class Queue:
                     units.c.item_id == id, units.c.number == number, units.c.seconds.is_(None)
                 )
                 if connection.execute(waiting.values(seconds=seconds, result=result)).rowcount:
-                    grow(connection, id, len(result))
                     counting = update(jobs).where(jobs.c.item_id == id).values(done=jobs.c.done + 1, status="running")
                     if connection.scalar(counting.returning(jobs.c.done == jobs.c.total)):
                         end_job(connection, id, "finished")
+                        taken = select(func.sum(func.length(units.c.result))).where(units.c.item_id == id)
+                        connection.execute(update(items).where(items.c.id == id).values(size=taken.scalar_subquery()))
 
     def save_progress(self, progress: Mapping[str, JobProgress]) -> None:
         with self._database.writing() as connection:

@@ -23,6 +23,7 @@ _datasets = items.alias("datasets")
 _OUTCOME_KIND = _datasets.c.summary["outcome_kind"].as_string()
 # Compressed JSON becomes lists of floats, and then a table.
 _GROWTH_WHEN_OPENED = 15
+_BYTES_A_SCORE = 15
 
 
 @dataclass(frozen=True)
@@ -38,9 +39,12 @@ class Studies(Datasets, Jobs):
     def submit_study(self, dataset_id: str, study: Study, name: str) -> str:
         from biopsybench.studies.units import expand
 
-        work = [unit.model_dump() for unit in expand(self.dataset(dataset_id), study)]
+        dataset = self.dataset(dataset_id)
+        work = [unit.model_dump() for unit in expand(dataset, study)]
+        # Room for the results is set aside now, so that a study never fails for it after hours of work.
+        expected = _BYTES_A_SCORE * len(dataset.cells) * study.split.repeats * len(study.models)
         with self._writing() as connection:
-            id = self._add_study(connection, dataset_id, study, name, size=len(str(work)))
+            id = self._add_study(connection, dataset_id, study, name, size=expected)
             self._enqueue(connection, id, work)
         return id
 
