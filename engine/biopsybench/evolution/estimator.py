@@ -14,6 +14,7 @@ from biopsybench.evolution.formula import Formula
 from biopsybench.evolution.notation import as_text
 from biopsybench.evolution.outcome import Outcome
 from biopsybench.evolution.settings import PAPER, SearchSettings
+from biopsybench.fitting.encoding import Feature
 from biopsybench.fitting.entry import ModelEntry
 from biopsybench.fitting.estimator import Model, Monitor, Progress
 
@@ -59,14 +60,14 @@ class FormulaModel(SearchSettings, Model):
             for tree in [trees.from_tokens([0.0]), *found.front]:
                 front.append(finish(tree, matrix, resampled, self))
                 report(Progress(1.0, generations, tuple(found.history[:, -1, 0].tolist())))
-            fronts.append(_improving(front))
+            fronts.append(_improving([formula for formula in front if self._within_limits(formula)]))
             self.evaluations_ += self.population_size * generations
             self.computed_ += found.computed
 
         self.front_ = [formula.to_plain() for formula in fronts[-1]] if self.bag == 1 else []
         self.history_generations_ = np.unique(np.linspace(0, generations, _HISTORY_POINTS + 1).round().astype(int))
         self.history_ = found.history[:, self.history_generations_].astype(np.float32)
-        self.migrations_ = found.migrations
+        self.migrations_, self.hazard_ = found.migrations, outcome.hazard
         self._adopt([_best(front, self.pick_size) for front in fronts])
 
     def _check_settings(self) -> None:
@@ -75,6 +76,10 @@ class FormulaModel(SearchSettings, Model):
         checked = entry.resolve({name: getattr(self, name) for name in entry.settings.model_fields})
         if wrong := [name for name, value in checked.items() if value != getattr(self, name)]:
             raise InputError(f"{wrong[0]} cannot be the text '{getattr(self, wrong[0])}'. Give it without quotes.")
+
+    def _within_limits(self, formula: Formula) -> bool:
+        """The kernel keeps the limits, except that an input in an extreme unit comes back with its scale."""
+        return formula.size <= (self.max_length or formula.size) and formula.tree.height <= self.max_depth
 
     def _adopt(self, formulas: list[Formula]) -> None:
         self.members_ = [formula.to_plain() for formula in formulas]
@@ -101,10 +106,13 @@ class FormulaModel(SearchSettings, Model):
         model._adopt([_best(self.front, size)])
         return model
 
-    def inputs_used(self) -> list[str]:
+    def features_used(self) -> dict[int, Feature]:
         features = self.encoding_.features
-        places = sorted({place for formula in self.formulas for place in trees.features_in(formula.tree)})
-        return list(dict.fromkeys(features[place].input.name for place in places))
+        places = {place for formula in self.formulas for place in trees.features_in(formula.tree)}
+        return {place: features[place] for place in sorted(places)}
+
+    def inputs_used(self) -> list[str]:
+        return list(dict.fromkeys(feature.input.name for feature in self.features_used().values()))
 
     def fold_notes(self) -> dict[str, Any]:
         return {"inputs": self.inputs_used(), "size": self.size_, "formula": self.formula_}

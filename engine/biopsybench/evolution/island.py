@@ -4,12 +4,11 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 import numpy as np
-import pandas as pd
 from deap import base, gp, tools
 
 from biopsybench.evolution.kernel import breeding, interpreter, lanes, losses, nodes, state
 from biopsybench.evolution.kernel.generations import HISTORY, advance
-from biopsybench.evolution.outcome import Outcome
+from biopsybench.evolution.rows import Rows, aligned
 
 if TYPE_CHECKING:
     from biopsybench.evolution.settings import SearchSettings
@@ -27,32 +26,6 @@ _GUIDED_MOVES = {
 }
 _FIRST_ROOM = 1200
 """The nodes that a program has room for at first, where there is no limit."""
-_LARGEST_INPUT = 1e15
-"""Sums of squares must stay within float32."""
-
-
-def _aligned(*shape: int) -> np.ndarray:
-    """Return float32 zeros that start on a vector boundary."""
-    spare = np.zeros(np.prod(shape) + lanes.WIDTH, np.float32)
-    return spare[-spare.ctypes.data % lanes.BYTES // 4 :][: np.prod(shape)].reshape(shape)
-
-
-class Rows:
-    """The training rows as the kernel reads them: float32 columns, with identical rows merged."""
-
-    def __init__(self, matrix: np.ndarray, outcome: Outcome) -> None:
-        used = np.flatnonzero((outcome.exposure > 0) | (outcome.events > 0))
-        values = matrix[used].clip(-_LARGEST_INPUT, _LARGEST_INPUT).astype(np.float32)
-        merged = pd.factorize(pd.util.hash_pandas_object(pd.DataFrame(values), index=False))[0]
-        self.outcome, self.count, self.inputs = outcome, merged.max() + 1, matrix.shape[1]
-        self.padded = -(-self.count // lanes.WIDTH) * lanes.WIDTH
-        self.columns = _aligned(self.inputs, self.padded)
-        self.columns[:, merged] = values.T
-        # The padding repeats a real row, so that it overflows only where that row does, and it has no weight.
-        self.columns[:, self.count :] = self.columns[:, :1]
-        self.events, self.exposure = _aligned(2, self.padded)
-        self.events[: self.count] = np.bincount(merged, outcome.events[used])
-        self.exposure[: self.count] = np.bincount(merged, outcome.exposure[used])
 
 
 class Cost(base.Fitness):
@@ -113,10 +86,10 @@ class Island:
             history=np.zeros((settings.generations + 1, len(HISTORY))),
             holes=np.zeros(2 * state.MAX_DEPTH + 8, np.int64),
             stack=np.zeros(2 * state.MAX_DEPTH + 8, np.int64),
-            slots=_aligned(2 * state.MAX_DEPTH + 8, interpreter.BLOCK_BYTES // 4),
+            slots=aligned(2 * state.MAX_DEPTH + 8, interpreter.BLOCK_BYTES // 4),
             # The intercept's ones, the terms, and three columns that the Hessian's last group of four may read.
-            terms=_aligned(1 + terms + 3, rows.padded),
-            work=_aligned(3, rows.padded),
+            terms=aligned(1 + terms + 3, rows.padded),
+            work=aligned(3, rows.padded),
             algebra=np.zeros((3 + losses.SIDE, losses.SIDE)),
             bins=np.zeros((state.BINS, 2)),
         )
@@ -145,7 +118,7 @@ class Island:
             draft=np.zeros(capacity, np.int64),
             fragment=np.zeros(capacity + breeding.FRAGMENT_ROOM, np.int64),
             instructions=np.zeros((capacity, interpreter.INSTRUCTION), np.int64),
-            constants=_aligned(capacity, lanes.WIDTH),
+            constants=aligned(capacity, lanes.WIDTH),
         )
         # Without a limit, there must be room for the longest program crossed with itself and then mutated.
         roomy = self._limit or length // 2 - breeding.FRAGMENT_ROOM

@@ -36,7 +36,7 @@ def number(value: float) -> str:
     return repr(value + 0.0).removesuffix(".0")
 
 
-def _latex_number(value: float) -> str:
+def latex_number(value: float) -> str:
     return re.sub(r"e\+?(-?)0*(\d+)", r" \\times 10^{\1\2}", number(value))
 
 
@@ -47,7 +47,7 @@ def latex_text(text: str) -> str:
 
 _TEXT = _Style(number, "({})", "[{}]", " * ", None, "log({})", "exp({})", "if({}, {}, {})")
 _LATEX = _Style(
-    _latex_number,
+    latex_number,
     r"\left({}\right)",
     r"\left[{}\right]",
     r" \cdot ",
@@ -102,11 +102,12 @@ def as_text(tree: gp.PrimitiveTree, features: Sequence[Feature]) -> str:
     return _write(tree, [_text_name(feature) for feature in features], _TEXT).text
 
 
+def latex_name(feature: Feature) -> str:
+    return latex_text(feature.name) if feature.level is None else _LATEX.truth.format(latex_text(feature.name))
+
+
 def latex_terms(tree: gp.PrimitiveTree, features: Sequence[Feature]) -> list[str]:
     """Return the terms of the sum, each after the first with its sign, so that a long formula can break into lines."""
-    names = [
-        latex_text(feature.name) if feature.level is None else _LATEX.truth.format(latex_text(feature.name))
-        for feature in features
-    ]
+    names = [latex_name(feature) for feature in features]
     first, *others = (_write(gp.PrimitiveTree(tree[place]), names, _LATEX).text for place in trees.summands(tree))
     return [first, *(f"- {term[1:]}" if term.startswith("-") else f"+ {term}" for term in others)]

@@ -13,10 +13,11 @@ from deap import gp
 from filelock import FileLock
 from joblib import effective_n_jobs
 
-from biopsybench.evolution.island import Island, Resident, Rows, migrate
+from biopsybench.evolution.island import Island, Resident, migrate
 from biopsybench.evolution.kernel import nodes, state
 from biopsybench.evolution.kernel.generations import advance
 from biopsybench.evolution.outcome import Outcome
+from biopsybench.evolution.rows import Rows
 from biopsybench.evolution.settings import SearchSettings
 from biopsybench.fitting.estimator import Monitor, Progress
 
@@ -80,7 +81,8 @@ def search(
         threads.shutdown(wait=False, cancel_futures=True)
     history = np.stack([island.history for island in islands])
     history[..., 0] = fitness(history[..., 0])
-    return Found(_front(islands), history, migrations, sum(island.computed for island in islands))
+    front = [rows.in_original_units(tree) for tree in _front(islands)]
+    return Found(front, history, migrations, sum(island.computed for island in islands))
 
 
 def _load_kernel() -> None:

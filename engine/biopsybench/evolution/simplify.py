@@ -36,4 +36,4 @@ def _rewrite(name: str, *operands: Tokens) -> Tokens:
             return _ZERO
         case ("add" | "sub", kept, [0.0]) | ("add", [0.0], kept) | ("mul" | "div", kept, [1.0]) | ("mul", [1.0], kept):
             return kept
-    return [name, *(token for operand in operands for token in operand)]
+    return trees.joined(name, *operands)

@@ -34,6 +34,14 @@ def to_tokens(tree: gp.PrimitiveTree) -> list[Token]:
     return [each.name if each.arity else each.value for each in tree]
 
 
+def joined(name: str, *operands: list[Token]) -> list[Token]:
+    return [name, *(token for operand in operands for token in operand)]
+
+
+def input_place(token: str) -> int:
+    return int(token.removeprefix("ARG"))
+
+
 def fold(
     tree: gp.PrimitiveTree,
     constant: Callable[[float], Result],
@@ -46,7 +54,7 @@ def fold(
         if each.arity:
             stack.append(function(each.name, *(stack.pop() for _ in range(each.arity))))
         else:
-            stack.append(feature(int(each.value[3:])) if isinstance(each.value, str) else constant(each.value))
+            stack.append(feature(input_place(each.value)) if isinstance(each.value, str) else constant(each.value))
     return stack.pop()
 
 

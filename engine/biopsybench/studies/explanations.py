@@ -11,6 +11,7 @@ from biopsybench.studies.results import StudyResult
 from biopsybench.studies.training import model_inputs
 
 if TYPE_CHECKING:
+    from biopsybench.fitting.estimator import Model
     from biopsybench.models.entropy_network import EntropyNetworkClassifier
 
 EFFECT_CASES = 150
@@ -23,8 +24,11 @@ def inputs_seen(result: StudyResult, label: str) -> pd.DataFrame:
     return model_inputs(result.dataset, result.study.choice(label), result.study.assessment_as_input)
 
 
-def input_effect(result: StudyResult, label: str, name: str) -> pd.Series:
-    """Return the mean risk if every case had each value of one input: its partial dependence (Friedman 2001)."""
+def input_effect(result: StudyResult, label: str, name: str, model: "Model | None" = None) -> pd.Series:
+    """Return the mean risk if every case had each value of one input: its partial dependence (Friedman 2001).
+
+    `model` stands in for the final fit.
+    """
     inputs = inputs_seen(result, label)
     known = inputs[name].dropna()
     if isinstance(known.dtype, pd.CategoricalDtype):
@@ -36,7 +40,7 @@ def input_effect(result: StudyResult, label: str, name: str) -> pd.Series:
         return pd.Series(dtype=float, name=name)
     cases = inputs.sample(min(len(inputs), EFFECT_CASES), random_state=0)
     altered = pd.concat([cases] * len(values)).assign(**{name: values.repeat(len(cases))})
-    risks = result.fitted(label).score_columns(altered)["score"].reshape(len(values), -1)
+    risks = (model or result.fitted(label)).score_columns(altered)["score"].reshape(len(values), -1)
     return pd.Series(risks.mean(axis=1), values, name=name)
 
 

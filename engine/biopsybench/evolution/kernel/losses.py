@@ -204,7 +204,7 @@ def cost(s: Any, program: Any) -> float:
         mean, variance, product = _moments(s, column)
         if not variance >= 0:
             return np.inf
-        while s.term_price > 0 and start < end:
+        while prices[INPUT] > 0 and start < end:
             code = code_of(program[start])
             price += prices[code if code < INPUT else INPUT]
             start += 1

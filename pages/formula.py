@@ -1,0 +1,33 @@
+"""Formula: what genetic programming evolved, how short it can be, and how to take it away."""
+
+import streamlit as st
+
+from pages.widgets.pickers import nothing_yet, pick_study
+from pages.widgets.text import plain
+
+st.title("What formula did evolution find?")
+info, result = pick_study()
+evolved = [choice.label for choice in result.study.models if choice.name in ("gp", "dgp")]
+for failed in evolved:
+    if failed in result.failures:
+        st.error(f"{plain(failed)} failed, so it has no formula. {plain(result.failures[failed])}")
+titles = {label: f"{result.entry(label).title} · {label}" for label in evolved if label in result.trained}
+if not titles:
+    nothing_yet("This study has no evolved formula. Choose another, or train GP or DGP.", "train", "Train models")
+
+# Loaded only now, so that an empty page opens at once.
+from pages.widgets.formula import show_formula  # noqa: E402
+from pages.widgets.formula_explorer import pick_from_front, show_answer, show_tabs  # noqa: E402
+
+label = next(iter(titles))
+if len(titles) > 1:
+    label = st.selectbox(
+        "Model", titles, format_func=titles.__getitem__, key=f"formula {info.id}", persist_state="session"
+    )
+
+answer = st.container()
+explored = pick_from_front(info, result, label)
+with answer:
+    show_answer(explored)
+    show_formula(explored.model, {column.name: column.unit for column in result.dataset.schema.columns})
+show_tabs(explored)

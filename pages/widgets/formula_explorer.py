@@ -1,0 +1,195 @@
+"""The parts of the Formula page: the answer, the pick from the front, and a tab for each further question."""
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, cast
+
+import pandas as pd
+import streamlit as st
+
+from biopsybench.evaluation.estimate import Estimate
+from biopsybench.evolution.exports import as_latex, as_python
+from biopsybench.evolution.spreadsheet import as_spreadsheet
+from biopsybench.figures import formulas
+from biopsybench.figures.explanations import effect_figure
+from biopsybench.studies.explanations import input_effect
+from pages.widgets.charts import show
+from pages.widgets.downloads import download
+from pages.widgets.pickers import remember
+from pages.widgets.session import workspace
+from pages.widgets.tables import show_table
+from pages.widgets.text import plain
+
+if TYPE_CHECKING:
+    from biopsybench.evolution.estimator import FormulaModel
+    from biopsybench.store.studies import StudyInfo
+    from biopsybench.studies.results import StudyResult
+
+MOST_DRAWN_NODES = 200
+MOST_CURVES = 8
+
+
+@dataclass(frozen=True)
+class Explored:
+    info: "StudyInfo"
+    result: "StudyResult"
+    label: str
+    model: "FormulaModel"
+    """The final fit, or the user's pick from its front."""
+
+    @property
+    def is_pick(self) -> bool:
+        return self.model is not self.result.fitted(self.label)
+
+
+def pick_from_front(info: "StudyInfo", result: "StudyResult", label: str) -> Explored:
+    fitted = cast("FormulaModel", result.fitted(label))
+    sizes = [formula.size for formula in fitted.front]
+    if len(sizes) < 2:
+        return Explored(info, result, label, fitted)
+    st.header("Would a shorter formula do?", anchor=False)
+    key = f"formula size {info.id} {label}"
+    size = st.select_slider("Size of the formula, in nodes", sizes, fitted.size_, key=key, persist_state="session")
+    show(formulas.front_figure(fitted, size, label), "front", about="Size against accuracy")
+    st.caption(
+        "The best formula found at each size. A node is one input, number or operation. The chart uses the training "
+        "cases alone, so it flatters every formula, and the longer ones most."
+    )
+    explored = Explored(info, result, label, fitted if size == fitted.size_ else fitted.picked(size))
+    if explored.is_pick and st.button(f"Evaluate {size} nodes as one more model", type="primary"):
+        _evaluate_pick(explored, size)
+    return explored
+
+
+def _evaluate_pick(explored: Explored, size: int) -> None:
+    """Train on the same folds with the same seed, where each fold picks from its own front."""
+    study, choice = explored.result.study, explored.result.study.choice(explored.label)
+    pick = choice.model_copy(
+        update={"label": f"{choice.label} at {size} nodes", "settings": {**choice.settings, "pick_size": size}}
+    )
+    both = study.model_copy(update={"models": (choice, pick)})
+    started = workspace().submit_study(explored.info.dataset_id, both, f"{pick.label}: {explored.info.name}"[:200])
+    st.session_state["started study"] = started
+    remember("study", started)
+    st.switch_page("pages/train.py", query_params={"study": started, "dataset": explored.info.dataset_id})
+
+
+def show_answer(explored: Explored) -> None:
+    model, used = explored.model, explored.model.inputs_used()
+    if not used:
+        st.subheader("This formula uses no input, so it gives every case the same risk.", anchor=False)
+    else:
+        named = f": {', '.join(used)}" if len(used) <= MOST_CURVES else ""
+        subject = f"A bag of {model.bag} formulas" if model.bag > 1 else f"A formula of {model.size_:,} nodes"
+        st.subheader(plain(f"{subject}, using {len(used)} of the {model.n_features_in_} inputs{named}."), anchor=False)
+    if explored.is_pick:
+        st.info("This is your pick. It has not been tested on unseen cases until you evaluate it, below.")
+    elif not model.hazard_:
+        with st.spinner("Working out the interval"):
+            metrics = explored.result.comparison().metrics().set_index(["model", "metric"])
+        auc = Estimate("auc", *metrics.loc[(explored.label, "auc"), ["value", "lower", "upper"]])
+        st.write(
+            f"On cases that they never saw, formulas evolved in this way had an AUC of "
+            f"**{auc.text('.3f', '95% interval ')}**, where 0.5 is chance and 1 is perfect. "
+            "This one was evolved on all the cases."
+        )
+
+
+def _tree(explored: Explored) -> None:
+    members = explored.model.formulas
+    place = st.number_input("Formula of the bag", 1, len(members)) if len(members) > 1 else 1
+    formula = members[place - 1]
+    if formula.size > MOST_DRAWN_NODES:
+        st.info(f"A tree of {formula.size:,} nodes is too large to draw. Pick one of at most {MOST_DRAWN_NODES}.")
+        return
+    figure = formulas.formula_tree_figure(formula, explored.model.encoding_.features, explored.label)
+    show(figure, "formula-tree", about="The formula as a tree")
+    st.caption(
+        "Each circle combines the branches to its right, from the top down. "
+        "“if” gives its second branch when its first is above 0, and otherwise its third."
+    )
+
+
+def _effects(explored: Explored) -> None:
+    names = explored.model.inputs_used()
+    if not names:
+        st.info("No input has any effect on this formula.")
+        return
+    if len(names) > MOST_CURVES:
+        names = st.multiselect("Inputs", names, names[:MOST_CURVES], max_selections=MOST_CURVES)
+    columns = st.columns(2)
+    for place, name in enumerate(names):
+        effect = input_effect(explored.result, explored.label, name, explored.model)
+        figure = effect_figure(effect, explored.label, explored.result.dataset.schema.words).update_layout(height=270)
+        if explored.model.hazard_:
+            figure.update_yaxes(title_text="Mean log hazard ratio", autorange=True, tickformat="")
+            figure.update_traces(hovertemplate="%{x}: %{y:.2f}<extra></extra>")
+        with columns[place % 2]:
+            show(figure, f"effect-{place}", about=f"The effect of input {place + 1}")
+    st.caption("The formula's mean score if every case had this value and kept its other inputs. It shows no cause.")
+
+
+def _stability(explored: Explored) -> None:
+    notes = explored.result.fold_notes(explored.label)
+    use = formulas.input_use(notes, [each.name for each in explored.model.encoding_.inputs])
+    always = [name for name, count in use if count == len(notes)]
+    st.write(
+        f"Each of the study's {len(notes)} training folds evolved its own formula, from its own seed. "
+        + (plain(f"Every one uses {', '.join(always)}.") if always else "No input is in every one.")
+    )
+    show(formulas.input_use_figure(use, len(notes), explored.label), "input-use", about="How often each input is used")
+    st.caption("Inputs that carry the same information take turns. Train with more repeats to see more seeds.")
+    with st.expander("Each fold's formula"):
+        table = pd.DataFrame(
+            {"Nodes": [each["size"] for each in notes], "Formula": [each["formula"] for each in notes]}
+        )
+        st.dataframe(table, hide_index=True)
+
+
+def _evolution(explored: Explored) -> None:
+    model = explored.model
+    moved = f", with {len(model.migrations_)} migrations between {len(model.history_)} islands" * bool(
+        model.migrations_
+    )
+    last = " The chart shows the search for the bag's last formula." * (model.bag > 1)
+    st.write(f"The search bred {model.evaluations_:,} programs{moved}.{last}")
+    show(formulas.evolution_figure(model, explored.label), "evolution", about="Fitness, size and diversity over time")
+    st.caption(
+        "Fitness is measured on the training cases, less the price of the nodes: 0 is no better than ignoring the "
+        "inputs, and 1 is perfect. Few distinct programs mean that the search has settled."
+    )
+
+
+def _exports(explored: Explored) -> None:
+    st.write("Each export gives the model's own scores, and handles missing values and division by zero as it does.")
+    kind = st.segmented_control("Format", ["Spreadsheet", "Python", "LaTeX"], default="Spreadsheet", required=True)
+    if kind == "Spreadsheet":
+        sheet = as_spreadsheet(explored.model)
+        cells = list(sheet.formulas)
+        st.write(
+            f"Put a case in these cells, leaving any missing value empty, and paste the formula into {cells[0]}. "
+            f"The score appears in {cells[-1]}. Fill it down for more cases."
+        )
+        show_table(pd.DataFrame(list(sheet.inputs.items()), columns=["Cell", "Input"]), "Where each input goes")
+        filename, language, text = "formula.txt", None, sheet.row
+    elif kind == "Python":
+        filename, language, text = "formula.py", "python", as_python(explored.model)
+    else:
+        filename, language, text = "formula.tex", "latex", as_latex(explored.model)
+    st.code(text, language=language, wrap_lines=True, height=260)
+    download(f"Download {filename}", filename, text.encode, item_id=explored.info.id)
+
+
+def show_tabs(explored: Explored) -> None:
+    sections = {
+        "Each input's effect": _effects,
+        "Tree": _tree,
+        "Over folds and seeds": _stability,
+        "Evolution": _evolution,
+        "Export": _exports,
+    }
+    for tab, section in zip(
+        st.tabs(list(sections), key="formula tab", on_change="rerun"), sections.values(), strict=True
+    ):
+        if tab.open:
+            with tab:
+                section(explored)
