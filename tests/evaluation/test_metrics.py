@@ -60,9 +60,12 @@ def test_the_bootstrap_is_what_resampling_rows_would_give():
     comparison = compare(truth, scores, patient=np.arange(500) // 2, bootstrap=100)
     rows = list(comparison.draws.rows())
     a, b = (np.array([roc_auc_score(truth[each], values[each]) for each in rows]) for values in scores.values())
-    assert list(metric(comparison.metrics(), "b", "auc")[["lower", "upper"]]) == pytest.approx(
-        np.quantile(b, [0.025, 0.975])
+    found = metric(comparison.metrics(), "b", "auc")
+    normal = expit(
+        logit(found["value"]) + np.array([-1.96, 1.96]) * b.std(ddof=1) / found["value"] / (1 - found["value"])
     )
+    both = [*np.quantile(b, [0.025, 0.975]), *normal]
+    assert [found["lower"], found["upper"]] == pytest.approx([min(both), max(both)], abs=1e-5)
     assert list(comparison.pairs().loc[0, ["lower", "upper"]]) == pytest.approx(np.quantile(a - b, [0.025, 0.975]))
 
 

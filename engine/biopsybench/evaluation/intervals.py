@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy.special import betainc, betaincinv, ndtr, ndtri
+from scipy.special import betainc, betaincinv, expit, logit, ndtr, ndtri
 
 from biopsybench.evaluation.estimate import Estimate
 
@@ -87,6 +87,18 @@ def percentile(draws: np.ndarray) -> Limits:
 def envelope(first: Limits, second: Limits) -> Limits:
     """Return the narrowest interval that holds both. Where the second is undefined, the first stands."""
     return np.where(second[0] < first[0], second[0], first[0]), np.where(second[1] > first[1], second[1], first[1])
+
+
+def area_limits(area: float, draws: np.ndarray) -> Limits:
+    """Return the percentile interval of an area, widened to hold the normal interval of its log odds.
+
+    The percentile interval alone sits too high when the area is near 1 or the patients are few.
+    """
+    draws = draws[~np.isnan(draws)]
+    if len(draws) < 2 or not 0 < area < 1:
+        return percentile(draws)
+    reach = Z * draws.std(ddof=1) / (area * (1 - area))
+    return envelope(percentile(draws), (expit(logit(area) - reach), expit(logit(area) + reach)))
 
 
 def normal_p(difference: float, error: float) -> float:

@@ -61,6 +61,8 @@ def pairs(
                 test = (max(difference - Z * error, -1), min(difference + Z * error, 1), normal_p(difference, error))
             elif intervals:
                 draws = ours[metric].draws - theirs[metric].draws
+                if metric.startswith("net_benefit"):
+                    draws = draws + probabilities.unseen_disagreements(first)[: len(draws)]
                 lower, upper = percentile(draws)
                 test = (float(lower), float(upper), bootstrap_p(difference, draws))
             rows.append((a, b, metric, difference, *test, len(first)))

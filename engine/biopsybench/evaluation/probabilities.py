@@ -32,6 +32,16 @@ def measures(scores: Scores, intervals: bool) -> dict[str, Measure]:
     return found
 
 
+def unseen_disagreements(scores: Scores) -> np.ndarray:
+    """Return what two more patients, with a cancer that one model alone flags, would add to each draw of a difference.
+
+    A difference in net benefit rests on the few such cancers, and a sample with none would otherwise look certain.
+    There is one for each model, as in the interval for paired shares.
+    """
+    picks = np.random.default_rng([scores.draws.seed, 2]).poisson(1, (2, scores.draws.count))
+    return (picks[0] - picks[1]) / max(1, scores.patients_among(np.ones(len(scores), bool)))
+
+
 @remembered()
 def _terms(scores: Scores) -> tuple[np.ndarray, np.ndarray]:
     """Return each metric as `[repeat, metric]`, and as `[metric, lesion]`: terms whose mean is the metric.

@@ -7,7 +7,7 @@ from numpy.typing import ArrayLike
 
 from biopsybench.evaluation import kernels
 from biopsybench.evaluation.bootstrap import Draws
-from biopsybench.evaluation.intervals import TAIL, Z, design_effect, percentile
+from biopsybench.evaluation.intervals import TAIL, Z, area_limits, design_effect, percentile
 from biopsybench.evaluation.kernels import ACHIEVABLE, AREA, PRECISION_AREA, SPECIFICITY
 from biopsybench.evaluation.labels import area_name, specificity_name
 from biopsybench.evaluation.measure import Measure
@@ -40,7 +40,7 @@ def read(scores: Scores, misses: tuple[float, ...], drawn: bool) -> Reading:
     by_repeat = np.concatenate(_read(scores, scores.draws.ones, shares, prevalence))
     if not drawn:
         return Reading(by_repeat, by_repeat[:0], by_repeat[:0])
-    # Unseen cancers use up some of the misses allowed. The same number serves a whole area, so both its ends shift.
+    # Unseen cancers use up some of the misses allowed, so the curve is read a second time at fewer misses.
     unseen = scores.unseen(shares, scores.truth) / scores.positives * (shares < 1)
     shifted, prevalences = shares * (1 + unseen) - unseen, iter(prevalence_draws(scores))
 
@@ -126,7 +126,7 @@ def _area(scores: Scores, reading: Reading, intervals: bool) -> Measure:
     elif suits_delong(scores):
         lower, upper = value + np.array([-Z, Z]) * delong_error(scores, placements(scores))
     else:
-        lower, upper = percentile(draws)
+        lower, upper = area_limits(value, draws)
     return Measure(by_repeat, draws, (float(np.maximum(lower, 0)), float(np.minimum(upper, 1))))
 
 
@@ -146,12 +146,14 @@ def measures(scores: Scores, sensitivities: tuple[float, float], target: float, 
 
     strip = measure(*((each[:, 1, AREA] - each[:, 0, AREA]) / (most - least) for each in reading))
     chance = (most + least) / 2
+    precision, drawn, _ = (each[:, 3, PRECISION_AREA] for each in reading)
+    lower, upper = area_limits(precision.mean(), drawn)
     found = [
         _area(scores, reading, intervals),
         strip,
         strip.rescaled(2 * chance - 1, 2 * (1 - chance)),  # McClish (1989): chance is 0.5, and perfect is 1.
         measure(*(each[:, 2, SPECIFICITY] for each in reading)),
         measure(*(each[:, 2, ACHIEVABLE] for each in reading)),
-        measure(*(each[:, 3, PRECISION_AREA] for each in reading)),
+        Measure(precision, drawn, (float(lower), float(upper))),
     ]
     return dict(zip(names, found, strict=True))
