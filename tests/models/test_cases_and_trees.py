@@ -58,3 +58,14 @@ def test_the_outline_of_a_small_tree():
     # A missing margin goes half down each branch; a margin without cases is judged by the node above.
     unusual = pd.DataFrame({"margin": [None, "obscured"], "age": [40, 40]})
     assert model.predict_proba(unusual)[:, 1] == pytest.approx([0.5, 2 / 3])
+
+
+def test_a_damaged_model_neither_reads_outside_its_cases_nor_loops():
+    inputs, outcome = np.arange(12.0)[:, None], [0] * 4 + [1] * 4 + [0] * 4
+    reasoner = CaseBasedClassifier("hamming").fit(inputs, outcome)
+    reasoner.cases_ = np.zeros((12, 50))
+    with pytest.raises(ValueError, match="reshape"):
+        reasoner.predict_proba(inputs)
+    tree = C45Classifier().fit(inputs.repeat(5, axis=0), np.repeat(outcome, 5))
+    tree.branches_[1:3] = -2, 2
+    assert np.isfinite(tree.predict_proba(inputs)).all()

@@ -104,8 +104,10 @@ class C45Classifier(Classifier):
         return [f"≤ {threshold:g}", f"> {threshold:g}"]
 
     def _children(self) -> list[range]:
-        ends = 1 + self.branches_.cumsum()
-        return [range(end - count, end) for end, count in zip(ends.tolist(), self.branches_.tolist(), strict=True)]
+        # Counts that are never negative put every child after its parent, so a damaged file cannot make a loop.
+        counts = self.branches_.clip(0)
+        ends = 1 + counts.cumsum()
+        return [range(end - count, end) for end, count in zip(ends.tolist(), counts.tolist(), strict=True)]
 
 
 ENTRY = ModelEntry(

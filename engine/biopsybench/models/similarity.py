@@ -26,7 +26,8 @@ class Distances:
     """
 
     def __init__(self, new: np.ndarray, stored: np.ndarray, kinds: list[str], measure: Measure, blend: float) -> None:
-        self.new, self.stored = new, np.ascontiguousarray(stored.T)
+        # The kernel checks no index, and the stored cases may come from an uploaded model file.
+        self.new, self.stored = new, np.ascontiguousarray(stored.reshape(len(stored), len(kinds)).T)
         nominal = np.array([kind == "nominal" for kind in kinds])
         ranges = np.nan_to_num(np.fmax.reduce(stored) - np.fmin.reduce(stored))
         self.shapes = np.where(nominal, _STEP, {"kstar": _LINEAR, "euclidean": _SQUARED, "hamming": _STEP}[measure])
