@@ -74,7 +74,8 @@ def show_case(saved: SavedCase) -> None:
         case_downloads(record.id, case.label)
         share_control(record, f"belief_cases?case={record.id}")
         delete_control(record)
-    left, right = st.container(key="belief-desk-case").columns(2)
+    row = st.container(horizontal=True, gap="medium")
+    left, right = row.container(width=440), row.container(width=440)
     with left:
         show_answer(case, "case")
     with right:

@@ -27,7 +27,10 @@ def text_field(label: str, name: str, placeholder: str) -> None:
 
 def save() -> None:
     try:
-        casebook().save(sheet)
+        if sheet.unsaved:
+            casebook().save(sheet)
+        elif not sheet.record:
+            raise InputError("There is nothing to save yet. Answer a clue first.")
     except InputError as error:
         st.session_state["entry refusal"] = str(error)
 
@@ -37,9 +40,8 @@ def record_controls() -> None:
         text_field("Slide number", "label", "Not a name")
         text_field("Reader", "reader", "Initials")
     with st.container(horizontal=True):
-        st.button(
-            "Save revision" if sheet.record else "Save", type="primary", on_click=save, disabled=not sheet.unsaved
-        )
+        # Never disabled: a click that also ends her typing would be lost.
+        st.button("Save revision" if sheet.record else "Save", type="primary", on_click=save)
         st.button("New case", on_click=start, args=[sheet.case.network])
         if sheet.record and not sheet.unsaved:
             case_downloads(sheet.record, sheet.case.label)

@@ -102,7 +102,7 @@ with st.container():
     teaching_note(bench.network)
 
 names = ["Graph and matrices", "Edit", "Learn", "Reference images", "Import and export"]
-viewing, changing, learning, picturing, exchanging = st.tabs(names, key="network tab", on_change="rerun")
+viewing, changing, learning, picturing, exchanging = st.tabs(names, key="view", on_change="rerun", bind="query-params")
 if viewing.open:
     with viewing:
         show_network(bench.network)

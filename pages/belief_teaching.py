@@ -13,6 +13,7 @@ from pages.widgets.belief_drafts import keep, recall
 from pages.widgets.belief_form import clue_form, show_as
 from pages.widgets.belief_records import casebook
 from pages.widgets.pickers import distinct_names
+from pages.widgets.tables import show_table
 from pages.widgets.text import plain
 
 references = [each for each in casebook().cases() if each.case.reference and each.case.adequate]
@@ -46,21 +47,16 @@ def show_slide(exercise: Exercise) -> None:
 
 
 def read_it(exercise: Exercise) -> None:
-    left, right = st.columns(2, gap="small")
+    left, right = st.columns([3, 4], gap="small")
     with left, st.container(key="belief-answer-slide"):
         show_slide(exercise)
-        left_to_do = sheet.case.open_clues
-        st.markdown(
-            "**Commit to a diagnosis**"
-            + (f" once the last {left_to_do} are answered or skipped." if left_to_do else "")
-        )
-        with st.container(horizontal=True):
-            for diagnosis in DIAGNOSES:
-                st.button(
-                    diagnosis.capitalize(), type="primary", on_click=commit, args=[diagnosis], disabled=left_to_do > 0
-                )
     with right:
         clue_form(sheet, "trainee", images)
+        unfinished = sheet.case.open_clues > 0
+        with st.container(horizontal=True, vertical_alignment="center"):
+            st.markdown("Answer or skip every clue, then commit:" if unfinished else "**Commit to a diagnosis:**")
+            for each in DIAGNOSES:
+                st.button(each.capitalize(), type="primary", on_click=commit, args=[each], disabled=unfinished)
 
 
 def compare(exercise: Exercise, diagnosis: str) -> None:
@@ -78,9 +74,9 @@ def compare(exercise: Exercise, diagnosis: str) -> None:
         st.markdown(plain(exercise.reference.notes))
     if parted := partings(sheet.case, exercise.reference):
         st.markdown(f"**You part on {len(parted)} of {len(sheet.case.network.clues)} clues**, the weightiest first.")
-        rows = [(*each[:3], f"{round(100 * each.shift):+d} points") for each in parted]
-        columns = ["Clue", "You", "Reference", "Its answer moves your belief in malignant by"]
-        st.dataframe(pd.DataFrame(rows, columns=columns), hide_index=True)
+        rows = [(*each[:3], each.effect) for each in parted]
+        columns = ["Clue", "You", "Reference", "What your answer gave, against the reference"]
+        show_table(pd.DataFrame(rows, columns=columns), "The clues where the two readings part")
     else:
         st.success("You agree with the reference on every clue.")
     order = list(exercises)

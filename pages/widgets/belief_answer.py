@@ -44,6 +44,8 @@ def show_answer(case: Case, key: str, brief: bool = False) -> None:
             st.html(f'<dl class="belief-measures">{cells}</dl><style>{_MEASURES}</style>')
             advice = wording.advice(reading, case.skipped)
             st.markdown("  \n".join(f"**{heading}:** {plain(words)}" for heading, words in advice))
+            if not case.network.teaching:
+                st.caption(plain(case.network.description))
 
 
 def show_glance(case: Case, key: str) -> None:

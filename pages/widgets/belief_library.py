@@ -7,6 +7,7 @@ from biopsybench.belief.network import Network
 from biopsybench.belief.wording import answer_text
 from biopsybench.errors import InputError
 from pages.widgets.belief_records import casebook
+from pages.widgets.deleting import delete_control
 from pages.widgets.sharing import share_control
 from pages.widgets.text import plain
 
@@ -44,4 +45,7 @@ def edit_library(network: Network) -> None:
         else:
             st.rerun()
     if record:
-        share_control(record)
+        with st.container(horizontal=True):
+            share_control(record)
+            delete_control(record)
+        st.caption("Share and Delete act on your whole library. Only Delete also erases the images that you removed.")

@@ -51,6 +51,8 @@ def check_answer(clue: Clue, given: Any) -> Answer:
 
 
 def _outcome(clue: Clue, text: str) -> str:
+    if text in clue.outcomes:
+        return text
     for outcome in clue.outcomes:
         if spelling(outcome) == spelling(text):
             return outcome
@@ -72,13 +74,19 @@ def likelihood_row(clue: Clue, answer: Answer | None) -> np.ndarray:
     return np.divide(answer, max(answer))
 
 
-def likelihoods(network: Network, cases: Sequence[Evidence]) -> dict[str, np.ndarray]:
-    """Lay out checked evidence for inference, converting each distinct answer once."""
+def likelihoods(network: Network, cases: Sequence[Mapping[str, Any]]) -> dict[str, np.ndarray]:
+    """Lay out evidence for inference, checking and converting each distinct answer once."""
+    if not set().union(*cases) <= network.by_name.keys():
+        cases = [check_evidence(network, evidence) for evidence in cases]
     columns = {}
     for clue in network.clues:
-        distinct: dict[Answer | None, int] = {None: 0}
-        places = [distinct.setdefault(evidence.get(clue.name), len(distinct)) for evidence in cases]
-        columns[clue.name] = np.array([likelihood_row(clue, answer) for answer in distinct])[places]
+        name = clue.name
+        answers = [evidence.get(name) for evidence in cases]
+        if list in set(map(type, answers)):
+            answers = [tuple(answer) if isinstance(answer, list) else answer for answer in answers]
+        places = {answer: place for place, answer in enumerate(dict.fromkeys([None, *answers]))}
+        rows = [likelihood_row(clue, None if answer is None else check_answer(clue, answer)) for answer in places]
+        columns[name] = np.array(rows)[np.fromiter(map(places.__getitem__, answers), int, len(answers))]
     return columns
 
 

@@ -31,6 +31,12 @@ def beliefs(joint: np.ndarray) -> np.ndarray:
     return scaled / scaled.sum(axis=0)
 
 
+def log_odds(network: Network, given: Likelihoods) -> np.ndarray:
+    """Return each case's log odds of malignancy, kept finite so that certain evidence can be subtracted."""
+    benign, malignant = log_joint(network, given).clip(min=-1e6)
+    return malignant - benign
+
+
 def paths(network: Network, given: Likelihoods) -> np.ndarray:
     """Return the beliefs at the prior and after each clue in order, indexed by diagnosis, case and step."""
     independent = not any(clue.parent for clue in network.clues)

@@ -1,15 +1,15 @@
 """One case read by a network: the belief, the path to it, and what deserves another look."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
 from biopsybench.belief.evidence import Evidence, check_evidence, likelihoods
-from biopsybench.belief.inference import beliefs, log_joint, mutual_information
+from biopsybench.belief.inference import beliefs, log_joint, log_odds, mutual_information
 from biopsybench.belief.network import Band, Clue, Network
-from biopsybench.belief.scores import score_cases
+from biopsybench.belief.scores import Scores, score_cases
 from biopsybench.errors import InputError
 
 # A clue that changes the odds by less than this is too weak to be called a dissenter.
@@ -49,9 +49,7 @@ class Reading:
     def dissenters(self) -> list[Clue]:
         """Return the clues that, given the rest, pull away from where the evidence as a whole leads."""
         without = [{name: each for name, each in self.evidence.items() if name != c.name} for c in self.answered]
-        joint = log_joint(self.network, likelihoods(self.network, [{}, self.evidence, *without]))
-        # Clipping lets certain evidence, whose log odds are infinite, be subtracted.
-        prior, whole, *rest = np.clip(joint[1] - joint[0], -1e6, 1e6)
+        prior, whole, *rest = log_odds(self.network, likelihoods(self.network, [{}, self.evidence, *without]))
         pulls = np.sign(np.round(whole - prior, 9)) * (whole - np.array(rest))
         return [self.answered[place] for place in np.argsort(pulls) if pulls[place] <= -np.log(DISSENTING_ODDS)]
 
@@ -72,7 +70,7 @@ def read(network: Network, given: Mapping[str, Any]) -> Reading:
     scores = score_cases(network, likelihoods(network, [evidence]))
     curve = scores.curve[0]
     if np.isnan(curve[-1]):
-        raise InputError(contradiction(network, curve))
+        raise InputError(_contradiction(network, curve))
     hamming, clue_distance = (None if np.isnan(each[0]) else int(each[0]) for each in scores[-2:])
     return Reading(
         network=network,
@@ -88,7 +86,15 @@ def read(network: Network, given: Mapping[str, Any]) -> Reading:
     )
 
 
-def contradiction(network: Network, curve: np.ndarray) -> str:
+def read_many(network: Network, cases: Sequence[Mapping[str, Any]]) -> Scores:
+    """Score many cases at once. Each is a map like the one that `read` takes."""
+    scores = score_cases(network, likelihoods(network, cases))
+    if len(impossible := np.flatnonzero(np.isnan(scores.malignant))):
+        raise InputError(f"Case {impossible[0] + 1}: {_contradiction(network, scores.curve[impossible[0]])}")
+    return scores
+
+
+def _contradiction(network: Network, curve: np.ndarray) -> str:
     """Name the answers that leave no diagnosis possible, given a curve that ends in NaN."""
     last = int(np.isnan(curve).argmax())
     certain = np.flatnonzero(np.isin(curve[1:last], [0, 1]))[:1]

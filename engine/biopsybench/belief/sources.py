@@ -35,7 +35,8 @@ def from_series(series: Series, structure: Structure, learn_prior: bool) -> Netw
     known = series.results.index.isin(series.biopsied.index)
     truth = (series.biopsied["biopsy"] == "malignant").to_numpy(int)
     given = {name: rows[known] for name, rows in series.given.items()}
-    network = learn_matrices(series.network, given, truth, structure)
+    learned = learn_matrices(series.network, given, truth, structure)
+    network = changed(learned, description=f"Its matrices were learned from {len(truth):,} of the lab's cases.")
     return with_prior(network, float(truth.mean())) if learn_prior else network
 
 

@@ -47,7 +47,7 @@ def template(network: Network) -> pd.DataFrame:
 
 
 def read_series(table: Table, network: Network) -> Series:
-    """Read every row that can be read. A row with a bad cell is left out, with a finding that names the cell."""
+    """Read every row that can be read. A row with a bad answer is left out, with a finding that names the cell."""
     scans, clues = table.scans(), clue_spellings(network)
     columns: dict[str, Scan] = {}
     for name, scan in scans.items():
@@ -95,8 +95,13 @@ class _Cells:
         self.good = np.ones(len(self.rows), bool)
         self.findings: list[Finding] = []
 
-    def read(self, scan: Scan | None, convert: Callable[[str], Value]) -> tuple[list[Value | None], np.ndarray]:
-        """Return the distinct values, None where empty or refused, and each row's place among them."""
+    def read(
+        self, scan: Scan | None, convert: Callable[[str], Value], vital: bool = True
+    ) -> tuple[list[Value | None], np.ndarray]:
+        """Return the distinct values, None where empty or refused, and each row's place among them.
+
+        A `vital` column is one that the belief depends on, so a bad cell there costs the row.
+        """
         if scan is None:
             return [None], np.zeros(len(self.rows), int)
         values: list[Value | None] = []
@@ -108,13 +113,10 @@ class _Cells:
                 values.append(None)
                 refused.append(place)
                 if len(self.findings) < _MOST_NAMED:
-                    self.refuse(scan.places == place, str(error))
-        self.good &= ~np.isin(scan.places, refused)
+                    self.findings += about_rows(str(error), self.rows[scan.places == place])
+        if vital:
+            self.good &= ~np.isin(scan.places, refused)
         return values, scan.places
-
-    def column(self, scan: Scan | None, convert: Callable[[str], object]) -> pd.Series:
-        values, places = self.read(scan, convert)
-        return pd.Series(np.array(values, object)[places], self.rows, dtype=object)
 
     def refuse(self, chosen: np.ndarray, why: str) -> None:
         self.good &= ~chosen
@@ -160,20 +162,22 @@ def _numbers(cell: str) -> list[float]:
 
 
 def _details(cells: _Cells, roles: dict[str, Scan], network: Network) -> pd.DataFrame:
-    def looked_up(role: str, find: Callable[[str], object], advice: str) -> pd.Series:
+    def looked_up(role: str, find: Callable[[str], object], advice: str, vital: bool = False) -> pd.Series:
         def convert(cell: str) -> object:
             if (found := find(cell)) is None:
-                raise InputError(f"'{roles[role].name}' holds {quoted([cell])}. Write {advice}, or leave it blank.")
+                fate = "" if vital else ", which is taken as not recorded"
+                raise InputError(f"'{roles[role].name}' holds {quoted([cell])}{fate}. Write {advice}.")
             return found
 
-        return cells.column(roles.get(role), convert)
+        values, places = cells.read(roles.get(role), convert, vital)
+        return pd.Series(np.array(values, object)[places], cells.rows, dtype=object)
 
     meanings = known_meanings(roles["biopsy"], "diagnosis", None) if "biopsy" in roles else {}
     diagnoses = {key: "malignant" if meaning == "positive" else "benign" for key, meaning in meanings.items()}
     biopsy = looked_up("biopsy", lambda cell: diagnoses.get(value_key(cell)), "benign or malignant")
     scale = "C1 to C5" if network.scale == "fnac" else "a BI-RADS category"
     category = looked_up("category", VALUES.assessments[network.scale].category, scale)
-    stated = looked_up("adequate", lambda cell: _ADEQUACY.get(value_key(cell)), "yes or no")
+    stated = looked_up("adequate", lambda cell: _ADEQUACY.get(value_key(cell)), "yes or no", vital=True)
     adequate = stated.ne(False) & category.ne(INADEQUATE)
     if network.scale == "fnac":
         category = category.where(adequate | category.notna(), INADEQUATE)

@@ -8,7 +8,7 @@ import numpy as np
 from biopsybench.belief.cases import CATEGORIES, Case
 from biopsybench.belief.evidence import likeliest, likelihoods
 from biopsybench.belief.files import read_json, shipped_network
-from biopsybench.belief.inference import beliefs, log_joint
+from biopsybench.belief.inference import log_odds
 from biopsybench.belief.wording import answer_given
 from biopsybench.paths import DATA
 
@@ -25,7 +25,14 @@ class Parting(NamedTuple):
     trainee: str
     reference: str
     shift: float
-    """How far the trainee's belief in malignancy would move if she took the reference's answer to this clue."""
+    """How her log odds of malignancy would move if she took the reference's answer to this clue."""
+
+    @property
+    def effect(self) -> str:
+        factor = np.exp(min(abs(self.shift), 7))
+        side = "malignant" if self.shift < 0 else "benign"
+        times = "over 1,000" if factor > 1000 else f"{factor:.1f}"
+        return "none" if times == "1.0" else f"{times} times the odds of {side}"
 
 
 @cache
@@ -52,7 +59,7 @@ def partings(trainee: Case, reference: Case) -> list[Parting]:
         answers = [case.evidence.get(clue.name) for case in (trainee, reference)]
         if len({answer and likeliest(clue, answer) for answer in answers}) > 1:
             corrected = trainee.with_answer(clue.name, answers[1])
-            own, theirs = beliefs(log_joint(network, likelihoods(network, [trainee.evidence, corrected.evidence])))[1]
+            own, theirs = log_odds(network, likelihoods(network, [trainee.evidence, corrected.evidence]))
             said = answer_given(trainee, clue), answer_given(reference, clue)
-            found.append(Parting(clue.title, *said, float(np.nan_to_num(theirs - own))))
+            found.append(Parting(clue.title, *said, float(theirs - own)))
     return sorted(found, key=lambda parting: -abs(parting.shift))

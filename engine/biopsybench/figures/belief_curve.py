@@ -8,7 +8,7 @@ from biopsybench.belief.reading import Reading
 from biopsybench.figures.style import NEGATIVE, POSITIVE
 
 INK = "#1F2933"
-LEFT, TOP, LABELS = 40, 10, 108
+LEFT, TOP, LABELS = 40, 10, 116
 
 
 def curve_points(reading: Reading) -> list[tuple[int, float]]:
