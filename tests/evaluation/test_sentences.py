@@ -24,7 +24,7 @@ def test_the_answer_in_a_biopsy_series():
         "Of every 100 lesions spared, about 6 were malignant (3 to 12). "
         "That is over the 2 in 100 that BI-RADS allows for follow-up.",
         "On the same lesions, the radiologist's cut-off at category 4 would have spared 43 (31 to 57) and missed 7 "
-        "(3 to 14), with 14 in 100 of the spared malignant (6 to 27).",
+        "(3 to 14). Of every 100 spared that way, about 14 were malignant (6 to 27).",
     )
     assert answer.over_limit
 
@@ -59,6 +59,14 @@ def test_too_few_cancers_to_place_the_threshold(cancers, target, warns):
     truth = np.repeat([0, 1], [30, cancers])
     answer = compare(truth, {"a": np.arange(len(truth))}).headline(Rule(target), intervals=False)
     assert text(answer).count("too few cancers") == warns
+
+
+def test_an_outcome_without_a_procedure_speaks_of_none():
+    comparison = compare(TRUTH, SCORES, schema={"words": load_example("wpbc").schema.words})
+    said = " ".join([text(comparison.headline()), *comparison.at_prevalence(0.3)["sentence"]])
+    assert said.startswith("At a target sensitivity of 98%, a would have cleared")
+    assert "went on to recurrence" in said
+    assert not any(word in said for word in ("biops", "spared", "cancer"))
 
 
 def test_a_dragged_threshold_is_called_exploratory():

@@ -69,5 +69,5 @@ def read_assessment(rows: pd.DataFrame, lesions: np.ndarray, scale: str, zero_po
 
 
 def _rank(category: str) -> float:
-    digit, *letter = category.removeprefix("C")
-    return int(digit) + ("ABC".index(letter[0]) + 1 if letter else 0) / 10
+    written = category.removeprefix("C")
+    return int(written[0]) + ("", "A", "B", "C").index(written[1:]) / 10

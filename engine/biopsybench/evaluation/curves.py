@@ -58,7 +58,7 @@ def _roc(scores: Scores) -> pd.DataFrame:
 
 def roc_band(panel: Panel, models: Sequence[str] | None = None, *, assessed: bool = True) -> pd.DataFrame:
     """Return the interval for specificity at each of a row of sensitivities. It holds point by point."""
-    parts = [_band(scores, "specificity", True) for scores in _drawable(panel, models, assessed)]
+    parts = [_bands(scores, True) for scores in _drawable(panel, models, assessed)]
     return stacked(parts, ["model", "sensitivity", *with_limits("specificity")])
 
 
@@ -66,25 +66,26 @@ def precision_recall(
     panel: Panel, models: Sequence[str] | None = None, *, assessed: bool = True, intervals: bool = True
 ) -> pd.DataFrame:
     """Return the PPV at each sensitivity. It is read off the ROC curve, where interpolating is sound."""
-    parts = [_band(scores, "ppv", intervals) for scores in _drawable(panel, models, assessed)]
+    parts = [_bands(scores, intervals) for scores in _drawable(panel, models, assessed)]
     return stacked(parts, ["model", "sensitivity", *with_limits("ppv")])
 
 
 @remembered()
-def _band(scores: Scores, name: str, intervals: bool) -> pd.DataFrame:
+def _bands(scores: Scores, intervals: bool) -> pd.DataFrame:
     sensitivity = 1 - np.array(_BAND)
     by_repeat, draws, cautious = (each[:, :, SPECIFICITY] for each in read(scores, _BAND, intervals))
-    value = by_repeat.mean(axis=0)
-    if name == "ppv":
-        prevalences = prevalence_draws(scores)[: len(draws), None]
-        value = ppv(sensitivity, value, scores.positives / len(scores))
-        draws, cautious = (ppv(sensitivity, each, prevalences) for each in (draws, cautious))
-    limits = percentile(cautious)[0], percentile(draws)[1]
-    columns = dict(zip(with_limits(name), (value, *limits), strict=True))
-    return pd.DataFrame({"model": scores.name, "sensitivity": sensitivity, **columns})
+    specificity, prevalences = by_repeat.mean(axis=0), prevalence_draws(scores)[: len(draws), None]
+    columns = [
+        *(specificity, percentile(cautious)[0], percentile(draws)[1]),
+        _ppv(sensitivity, specificity, scores.positives / len(scores)),
+        percentile(_ppv(sensitivity, cautious, prevalences))[0],
+        percentile(_ppv(sensitivity, draws, prevalences))[1],
+    ]
+    named = dict(zip([*with_limits("specificity"), *with_limits("ppv")], columns, strict=True))
+    return pd.DataFrame({"model": scores.name, "sensitivity": sensitivity, **named})
 
 
-def ppv(sensitivity: np.ndarray, specificity: np.ndarray, prevalence: np.ndarray | float) -> np.ndarray:
+def _ppv(sensitivity: np.ndarray, specificity: np.ndarray, prevalence: np.ndarray | float) -> np.ndarray:
     found = sensitivity * prevalence
     return ratio(found, found + (1 - specificity) * (1 - prevalence))
 

@@ -39,7 +39,7 @@ def evaluate(
     scores: Mapping[str, ArrayLike] | pd.DataFrame,
     patients: ArrayLike | None = None,
     bootstrap: int = 2000,
-    random_state: int | None = 0,
+    random_state: int | np.random.Generator | None = 0,
 ) -> Evaluation:
     """Return the metrics of each model and the paired differences between them, with 95% intervals.
 
@@ -59,8 +59,9 @@ def evaluate(
     model = pd.Categorical.from_codes(np.arange(len(columns), dtype=np.int32).repeat(len(positive)), list(columns))
     lines = {"row": np.tile(everyone + 1, len(columns)), "model": model, "repeat": ones, "fold": ones}
     predictions = pd.DataFrame({**lines, "score": np.concatenate(list(columns.values()))}, copy=False)
-    seed = int(np.random.default_rng().integers(2**32)) if random_state is None else random_state
-    return Evaluation(Comparison(predictions, cases, _SCHEMA, bootstrap=bootstrap, seed=seed))
+    if not isinstance(random_state, int | np.integer):
+        random_state = int(np.random.default_rng(random_state).integers(2**32))
+    return Evaluation(Comparison(predictions, cases, _SCHEMA, bootstrap=bootstrap, seed=int(random_state)))
 
 
 def _read_truth(truth: ArrayLike) -> np.ndarray:

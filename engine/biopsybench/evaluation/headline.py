@@ -1,7 +1,7 @@
 """The answer: what a model would have spared and missed, in plain words."""
 
 from dataclasses import dataclass
-from math import ceil
+from math import ceil, isnan
 
 from biopsybench.evaluation import notes
 from biopsybench.evaluation.decisions import Cells, Decisions
@@ -11,7 +11,7 @@ from biopsybench.evaluation.panel import Panel
 from biopsybench.evaluation.reader import reader_cells
 from biopsybench.evaluation.rule import HEADLINE, Rule
 from biopsybench.evaluation.thresholds import Target
-from biopsybench.evaluation.wording import INTERVAL, called, capital, counted, number, opening, percent
+from biopsybench.evaluation.wording import INTERVAL, Phrases, called, capital, counted, number, opening, percent
 
 FOLLOW_UP_LIMIT = 0.02
 FEWEST_CANCERS = 20
@@ -55,10 +55,11 @@ def headline(panel: Panel, rule: Rule = HEADLINE, model: str | None = None, *, i
             sentences += _beside_reader(panel, made, intervals)
     cautions = [*_threshold_cautions(panel, made, rule), *notes.reversed_score(panel, model)]
     cautions += [*notes.left_out(panel), *notes.selection(panel)]
+    phrases = Phrases.of(words)
     labels = (
-        capital(f"{words.negative} {words.units} spared {words.procedure}"),
+        capital(f"{phrases.negatives} {phrases.spared}" + ("" if words.endpoint else f" {words.procedure}")),
         capital(f"{words.positive_plural} missed"),
-        capital(f"{words.positive_plural} among the spared"),
+        capital(f"{words.positive_plural} among the {phrases.spared}"),
     )
     over = _has_limit(panel) and risk.value > FOLLOW_UP_LIMIT
     counts = made.scores.negatives, made.scores.positives
@@ -66,12 +67,12 @@ def headline(panel: Panel, rule: Rule = HEADLINE, model: str | None = None, *, i
 
 
 def _answer(panel: Panel, made: Decisions, rule: Rule, spared: Estimate, missed: Estimate) -> str:
-    words, scores = panel.words, made.scores
-    negatives = counted(scores.negatives, f"{words.negative} {words.unit}", f"{words.negative} {words.units}")
+    words, phrases, scores = panel.words, Phrases.of(panel.words), made.scores
+    negatives = counted(scores.negatives, phrases.negative, phrases.negatives)
     positives = counted(scores.positives, words.positive_noun, words.positive_plural)
     return opening(
         panel,
-        f"{_setting(panel, made, rule)}, {called(panel, scores.name)} would have avoided {words.procedure} for "
+        f"{_setting(panel, made, rule)}, {called(panel, scores.name)} would have {phrases.avoided} "
         f"{number(spared.value)} of {negatives}{spared.brackets(',.0f', INTERVAL)} and missed "
         f"{number(missed.value)} of {positives}{missed.brackets(',.0f')}.",
     )
@@ -89,15 +90,16 @@ def _setting(panel: Panel, made: Decisions, rule: Rule) -> str:
 
 
 def _risk(panel: Panel, risk: Estimate) -> str:
-    words = panel.words
+    words, phrases = panel.words, Phrases.of(panel.words)
     if not risk.defined:
-        return f"It would have spared no {words.unit} at all."
+        return f"It would have {phrases.spared} no {words.unit} at all."
     # Near the limit, whole numbers would make 2.3 read as 2 and yet be over 2.
     per_100 = risk.times(100)
     style = ".1f" if 0 < per_100.value < 3 else ".0f"
     amount = f"about {per_100.value:{style}}" if risk.value else "none"
-    verb = "were" if risk.value else "was"
-    sentence = f"Of every 100 {words.units} spared, {amount} {verb} {words.positive}{per_100.brackets(style)}."
+    sentence = (
+        f"Of every 100 {words.units} {phrases.spared}, {amount} {phrases.were_positive}{per_100.brackets(style)}."
+    )
     if not _has_limit(panel):
         return sentence
     limit = "the 2 in 100 that BI-RADS allows for follow-up"
@@ -116,20 +118,29 @@ def _has_limit(panel: Panel) -> bool:
 
 
 def _beside_reader(panel: Panel, made: Decisions, intervals: bool) -> list[str]:
-    words, hers, ours = panel.words, reader_cells(panel), Cells.of()
+    words, phrases, hers, ours = panel.words, Phrases.of(panel.words), reader_cells(panel), Cells.of()
     # Her cut-off was fixed beforehand, and the model's threshold plays no part in her figures.
     spared, missed, risk = consequences(decide(panel, made.scores.name, Rule(threshold=0)), hers, intervals)
     alone = (
         f"On the same {words.units}, the {words.reader}'s cut-off at category {panel.assessment.cutoff} would have "
-        f"spared {number(spared.value)}{spared.brackets(',.0f')} and missed {number(missed.value)}"
+        f"{phrases.spared} {number(spared.value)}{spared.brackets(',.0f')} and missed {number(missed.value)}"
         f"{missed.brackets(',.0f')}"
     )
     if risk.defined:
-        alone += f", with {100 * risk.value:.0f} in 100 of the spared {words.positive}{risk.times(100).brackets('.0f')}"
+        alone += f". Of every 100 {phrases.spared} that way, about {100 * risk.value:.0f} {phrases.were_positive}"
+        alone += risk.times(100).brackets(".0f")
     more_spared, _ = made.difference(ours.tn - hers.tn, ours.tn + ours.fp, intervals)
     more_missed, _ = made.difference(ours.fn - hers.fn, ours.tp + ours.fn, intervals)
-    changes = [each.times(each.n).text("+z,.0f") for each in (more_spared, more_missed)]
-    return [f"{alone}.", f"The difference from that cut-off is {changes[0]} spared and {changes[1]} missed."]
+    change = f"{phrases.spared} {_change(more_spared)} and missed {_change(more_missed)}"
+    return [f"{alone}.", f"Against that cut-off, {made.scores.name} {change}."]
+
+
+def _change(share: Estimate) -> str:
+    def more(count: float) -> str:
+        return f"{abs(count):,.0f} {'fewer' if count < 0 else 'more'}" if round(count) else "no more"
+
+    count = share.times(share.n)
+    return more(count.value) + ("" if isnan(count.lower) else f" ({more(count.lower)} to {more(count.upper)})")
 
 
 def _threshold_cautions(panel: Panel, made: Decisions, rule: Rule) -> list[str]:
@@ -143,8 +154,8 @@ def _threshold_cautions(panel: Panel, made: Decisions, rule: Rule) -> list[str]:
     have = counted(made.scores.positives, words.positive_noun, words.positive_plural)
     if not target.misses:
         return [
-            f"There are too few {words.positive_plural} to place a threshold for 100% sensitivity, as any number "
-            f"would be: it rests on the lowest score among {have}."
+            f"There are too few {words.positive_plural} to place a threshold for 100% sensitivity with confidence: "
+            f"it rests on the single lowest score among {have}."
         ]
     needed = max(FEWEST_CANCERS, ceil(round(1 / target.misses, 6)))
     if made.scores.positives >= needed:

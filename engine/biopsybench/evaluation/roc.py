@@ -33,7 +33,6 @@ def auc(truth: ArrayLike, scores: ArrayLike) -> float:
     return area(Scores("", everyone, truth, draws.owner, np.array([scores], float), draws), False).value
 
 
-@remembered(16)
 def read(scores: Scores, misses: tuple[float, ...], drawn: bool) -> Reading:
     """Read the curve at these shares of cancers missed. The scores must have both classes."""
     shares, prevalence = np.array(misses), np.array([scores.positives / len(scores)])
@@ -51,7 +50,9 @@ def read(scores: Scores, misses: tuple[float, ...], drawn: bool) -> Reading:
     both = scores.draws.map(in_draws) if scores.draws.count else np.tile(by_repeat[:0], (1, 2, 1))
     draws, cautious = np.split(both, 2, axis=1)
     cautious[:, :, AREA] /= 1 + unseen
-    cautious[:, shifted < -kernels.SLACK / scores.positives] = 0
+    # Short of the lowest cancer that was seen, the curve is taken to run straight to it.
+    short = shifted < 0
+    cautious[:, short] *= (1 + shifted[short] / unseen[short])[:, None]
     return Reading(by_repeat, draws, cautious)
 
 

@@ -24,15 +24,13 @@ MISSING = "(missing)"
 def subgroups(panel: Panel, groups: pd.Series, rule: Rule = HEADLINE, *, intervals: bool = True) -> pd.DataFrame:
     """Return counts, AUC, sensitivity and specificity for each value of `groups`, a column indexed by row."""
     names, codes = lesion_groups(panel, groups)
-    key, rows = codes.tobytes(), []
-    for model in panel.names:
-        made = _regrouped(decide(panel, model, rule), key, len(names))
-        for code, area in enumerate(_areas(made.scores, key, len(names), intervals)):
-            cells = Cells.of(among=by_group(np.arange(len(names)) == code))
-            counts = made.counts(cells)
-            row = {"group": names[code], "model": model, **counts, **area.columns(), **rates(made, cells, intervals)}
-            rows.append((code, row | {"note": _note(panel, counts)}))
-    return pd.DataFrame([row for _, row in sorted(rows, key=lambda each: each[0]) if row["n"]])
+    found = {model: _rows(decide(panel, model, rule), codes.tobytes(), len(names), intervals) for model in panel.names}
+    return pd.DataFrame(
+        {"group": name, "model": model, **rows[code], "note": _note(panel, rows[code])}
+        for code, name in enumerate(names)
+        for model, rows in found.items()
+        if rows[code]["n"]
+    )
 
 
 def sites(panel: Panel, rule: Rule = HEADLINE, *, intervals: bool = True) -> pd.DataFrame:
@@ -74,9 +72,13 @@ def _bands(values: pd.Series) -> pd.Series:
     )
 
 
-@remembered(2)
-def _regrouped(made: Decisions, codes: bytes, count: int) -> Decisions:
-    return Decisions(made.threshold, np.frombuffer(codes, np.int8)[made.scores.lesions], count)
+@remembered(4)
+def _rows(whole: Decisions, codes: bytes, count: int, intervals: bool) -> list[dict[str, float]]:
+    made, rows = Decisions(whole.threshold, np.frombuffer(codes, np.int8)[whole.scores.lesions], count), []
+    for code, area in enumerate(_areas(made.scores, codes, count, intervals)):
+        cells = Cells.of(among=by_group(np.arange(count) == code))
+        rows.append(made.counts(cells) | area.columns() | rates(made, cells, intervals))
+    return rows
 
 
 @remembered(4)

@@ -67,9 +67,19 @@ class Target:
 
     def _choose(self, weights: np.ndarray, misses: np.ndarray, unseen: float) -> np.ndarray:
         thresholds = np.full((len(self.folds), len(weights), self.fold_count), -np.inf)
-        for cancers, out in zip(self._ranked_cancers(), thresholds, strict=True):
+        for repeat, (cancers, out) in enumerate(zip(self._ranked_cancers(), thresholds, strict=True)):
+            if unseen:
+                # Where the target falls on the unseen cancer, the curve is taken to run straight to the lowest seen.
+                below, reach = self._below_cancers(repeat), (misses * (len(cancers[0]) / unseen + 1)).clip(max=1)
+                out[:] = below[(reach * (len(below) - 1)).astype(int), None]
             kernels.choose_thresholds(weights, *cancers, misses, unseen, out)
         return thresholds
+
+    @remembered(None)
+    def _below_cancers(self, repeat: int) -> np.ndarray:
+        """Return the thresholds that miss no cancer here, from flagging everything up."""
+        values = self.scores.values[repeat]
+        return np.r_[-np.inf, np.sort(values[values < values[self.cancers].min()])]
 
     @remembered()
     def _ranked_cancers(self) -> list[tuple[np.ndarray, np.ndarray, np.ndarray]]:

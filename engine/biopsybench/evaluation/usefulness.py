@@ -16,7 +16,7 @@ from biopsybench.evaluation.operating import decide
 from biopsybench.evaluation.panel import Panel
 from biopsybench.evaluation.rule import HEADLINE, Rule
 from biopsybench.evaluation.scores import Scores
-from biopsybench.evaluation.wording import INTERVAL, called, number, percent
+from biopsybench.evaluation.wording import INTERVAL, Phrases, called, capital, number, percent
 
 RISKS = np.arange(1, 61) / 100
 _ODDS = RISKS / (1 - RISKS)
@@ -29,7 +29,7 @@ def decision_curve(panel: Panel, models: Sequence[str] | None = None, *, interva
     """
     chosen = [model for model in (panel.models if models is None else models) if model in panel.probabilities]
     names = [*chosen, *([panel.reader] if panel.reader else [])] or [panel.main]
-    everyone, procedure = panel.scores(names[0], *names), panel.words.procedure
+    everyone, procedure = panel.scores(names[0], *names), Phrases.of(panel.words).procedure
     lines = [(model, "model", _benefit(panel.scores(model, *names), None, intervals)) for model in chosen]
     if panel.reader:
         cutoff = panel.assessment.rank(panel.assessment.cutoff)
@@ -89,16 +89,14 @@ def at_prevalence(panel: Panel, prevalence: float, rule: Rule = HEADLINE, *, int
 def _sentence(
     panel: Panel, name: str, prevalence: float, missed: Estimate, spared: Estimate, ppv: Estimate, risk: Estimate
 ) -> str:
-    words, who = panel.words, called(panel, name)
+    words, phrases, who = panel.words, Phrases.of(panel.words), called(panel, name)
     if not (missed.defined and spared.defined):
         return f"Nothing can be said of {who} at another prevalence: that needs cases of both outcomes."
     sentence = (
-        f"Among 1,000 {words.units} of which {percent(prevalence)} are {words.positive}, {who} would avoid "
-        f"{words.procedure} for about {number(spared.value)} {words.negative} ones{spared.brackets(',.0f', INTERVAL)} "
-        f"and miss {number(missed.value)} of {number(1000 * prevalence)} {words.positive_plural}"
-        f"{missed.brackets(',.1f')}."
+        f"Among 1,000 {words.units} of which {percent(prevalence)} {phrases.were_positive}, {who} would "
+        f"{phrases.avoid} about {number(spared.value)} {phrases.negatives}{spared.brackets(',.0f', INTERVAL)} and miss "
+        f"{number(missed.value)} of {number(1000 * prevalence)} {words.positive_plural}{missed.brackets(',.1f')}."
     )
-    shares = [
-        f"{each.text('.1%')} of those {group}" for each, group in ((ppv, "flagged"), (risk, "spared")) if each.defined
-    ]
-    return f"{sentence} The share that is {words.positive} would be {' and '.join(shares)}."
+    groups = (ppv, "flagged"), (risk, phrases.spared)
+    shares = [f"{each.text('.1%')} of those {group}" for each, group in groups if each.defined]
+    return f"{sentence} {capital(words.positive_plural)} would make up {' and '.join(shares)}."

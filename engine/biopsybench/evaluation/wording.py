@@ -1,16 +1,39 @@
 """Sentences about paired differences, and the pieces that other sentences share."""
 
 from math import isnan
-from typing import Any
+from typing import Any, NamedTuple
 
 from biopsybench.evaluation.estimate import Estimate
 from biopsybench.evaluation.labels import is_interpolated, metric_label
 from biopsybench.evaluation.metrics import HIGH_SENSITIVITIES, pairs
 from biopsybench.evaluation.panel import Panel
 from biopsybench.evaluation.rule import PUBLISHED_SENSITIVITY
+from biopsybench.tables.schema import Words
 
 LEVEL = 0.05
 INTERVAL = "95% interval "
+
+
+class Phrases(NamedTuple):
+    """What it means to be cleared. Usually a procedure is avoided, but an outcome such as recurrence has none."""
+
+    negative: str
+    negatives: str
+    avoid: str
+    avoided: str
+    spared: str
+    were_positive: str
+    procedure: str
+
+    @classmethod
+    def of(cls, words: Words) -> "Phrases":
+        units = words.unit, words.units
+        if words.endpoint:
+            one, several = (f"{each} without {words.endpoint}" for each in units)
+            return cls(one, several, "clear", "cleared", "cleared", f"went on to {words.endpoint}", "treatment")
+        one, several = (f"{words.negative} {each}" for each in units)
+        avoid, avoided = (f"{verb} {words.procedure} for" for verb in ("avoid", "avoided"))
+        return cls(one, several, avoid, avoided, "spared", f"were {words.positive}", words.procedure)
 
 
 def number(count: float) -> str:
@@ -38,7 +61,7 @@ def called(panel: Panel, name: str) -> str:
 
 def opening(panel: Panel, sentence: str) -> str:
     """Begin a sentence with whom it is about, where the cases were selected."""
-    if panel.schema.selection != "biopsied":
+    if panel.schema.selection != "biopsied" or panel.words.endpoint:
         return capital(sentence)
     return f"Among {panel.words.units} sent to {panel.words.procedure}, {sentence}"
 
