@@ -72,7 +72,13 @@ def make_plan(table: Table, scans: dict[str, Scan], choices: Choices) -> Plan:
             roles.setdefault(name, "ignored" if exclusion or choices.inputs is not None else "input")
     roles = {name: roles[name] for name in scans}
     _check_privacy(scans, roles)
-    findings = [*_role_findings(roles), *_exclusion_findings(roles, exclusions)]
+    # Labels for images supply no inputs, so why one column is none needs no saying.
+    told = {
+        name: why
+        for name, why in exclusions.items()
+        if choices.inputs != () or why.level == "privacy" or roles[name] == "input"
+    }
+    findings = [*_role_findings(roles), *_exclusion_findings(roles, told)]
     return Plan(roles, outcome, exclusions, listed, findings)
 
 
