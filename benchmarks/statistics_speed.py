@@ -9,6 +9,7 @@ import subprocess
 import tempfile
 import time
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -26,8 +27,9 @@ suppressMessages(library(pROC)); options(pROCProgress = list(name = "none")); se
 given <- commandArgs(TRUE); n <- as.integer(given[2])
 numbers <- readBin(given[1], "double", 2 * n); truth <- as.integer(numbers[1:n]); score <- numbers[-(1:n)]
 curve <- function(...) roc(truth, score, levels = 0:1, direction = "<", quiet = TRUE, ...)
-run <- function() if (given[3] == "auc") ci.auc(curve(), method = "delong") else
-  ci.auc(curve(partial.auc = c(1, 0.9), partial.auc.focus = "se"), method = "bootstrap", boot.n = 2000) / 0.1
+bootstrap <- function(r) ci.auc(r, method = "bootstrap", boot.n = 2000)
+high <- function() curve(partial.auc = c(1, 0.9), partial.auc.focus = "se")
+run <- function() if (given[3] == "auc") ci.auc(curve(), method = "delong") else bootstrap(high()) / 0.1
 seconds <- replicate(2, sum(system.time(limits <<- run())[1:2]))
 cat(min(seconds), limits[1], limits[3])
 """
@@ -47,7 +49,7 @@ def beside_proc(job: str, metric: str, size: int, bootstrap: int) -> str:
     truth, scores = lesions["truth"].to_numpy(), lesions["a"].to_numpy()
     with tempfile.TemporaryDirectory() as folder:
         np.r_[truth, scores].tofile(numbers := Path(folder, "numbers"))
-        command = ["Rscript", "-e", R_PROGRAM.replace("else\n", "else "), str(numbers), str(size), metric]
+        command = ["Rscript", "-e", R_PROGRAM, str(numbers), str(size), metric]
         theirs, *their_limits = map(float, subprocess.run(command, capture_output=True, check=True).stdout.split())
 
     def ours() -> pd.Series:
@@ -89,7 +91,11 @@ def redraw(made: Comparison, groups: pd.Series, intervals: bool = False, **moved
 def controls(size: int, models: int, with_intervals: bool) -> dict[str, float]:
     predictions, cases = large_study(size, models)
     fresh = iter(np.linspace(0.8, 0.97, 100))
-    seconds = {"First view": best_of(1, lambda: redraw(Comparison(predictions, cases, SCHEMA), cases["x0"]))}
+    anew = partial(Comparison, predictions, cases, SCHEMA, zero_positive=True)
+    seconds = {
+        "From nothing, as for the category 0 switch: the answer": best_of(3, lambda: anew().headline(intervals=False)),
+        "From nothing: every table": best_of(3, lambda: redraw(anew(), cases["x0"])),
+    }
     made = Comparison(predictions, cases, SCHEMA)
     redraw(made, cases["x0"])
     for control in ("sensitivity", "threshold", "region", "prevalence", "margin"):

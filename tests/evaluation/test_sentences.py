@@ -26,6 +26,8 @@ def test_the_answer_in_a_biopsy_series():
         "On the same lesions, the radiologist's cut-off at category 4 would have spared 43 (31 to 57) and missed 7 "
         "(3 to 14). Of every 100 spared that way, about 14 were malignant (6 to 27).",
     )
+    assert answer.sentences[3].startswith("Against that cut-off, gp spared 73 more (")
+    assert "and missed 1 more (" in answer.sentences[3]
     assert answer.over_limit
 
 

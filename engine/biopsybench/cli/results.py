@@ -68,9 +68,10 @@ def write_results(
     if "birads.csv" not in tables:
         # One left by an earlier run would pass for a result of this one.
         (out / "birads.csv").unlink(missing_ok=True)
-    for note in comparison.notes():
+    for note in (notes := comparison.notes()):
         say(f"Note: {note}")
-    print(printable("\n".join([*answer.sentences, *answer.cautions])), end="\n\n")
+    cautions = [each for each in answer.cautions if each not in notes]
+    print(printable("\n".join([*answer.sentences, *cautions])), end="\n\n")
     metrics = comparison.metrics(sensitivities, target, assessed=True)
     shown = metrics["metric"].str.fullmatch(r"auc|(partial_auc|specificity_at)[\d_.]+")
     print_metrics(metrics[shown & ~metrics["interpolated"]])

@@ -137,10 +137,11 @@ def _beside_reader(panel: Panel, made: Decisions, intervals: bool) -> list[str]:
 
 def _change(share: Estimate) -> str:
     def more(count: float) -> str:
-        return f"{abs(count):,.0f} {'fewer' if count < 0 else 'more'}" if round(count) else "no more"
+        return f"{abs(count):,.0f} {'fewer' if round(count) < 0 else 'more'}"
 
     count = share.times(share.n)
-    return more(count.value) + ("" if isnan(count.lower) else f" ({more(count.lower)} to {more(count.upper)})")
+    middle = more(count.value) if round(count.value) else "the same number"
+    return middle + ("" if isnan(count.lower) else f" ({more(count.lower)} to {more(count.upper)})")
 
 
 def _threshold_cautions(panel: Panel, made: Decisions, rule: Rule) -> list[str]:
