@@ -1,5 +1,7 @@
+import os
 from contextlib import closing
 
+import psutil
 import pytest
 from distributed import Client
 from pandas.testing import assert_frame_equal
@@ -7,10 +9,13 @@ from pandas.testing import assert_frame_equal
 from biopsybench.errors import InputError
 from biopsybench.jobs.cluster import Cluster, check_address
 from biopsybench.jobs.dispatcher import Dispatcher
+from biopsybench.jobs.job import Job
 from biopsybench.jobs.run import run_study
 from biopsybench.jobs.work import Allowance
+from biopsybench.store.progress import StoredUnit
 from biopsybench.studies import results
 from tests.browser.driving import free_port
+from tests.jobs import antics
 from tests.jobs.dask_cluster import dask_cluster
 from tests.jobs.test_pool import add, finish
 from tests.jobs.waiting import descendants, eventually, is_gone
@@ -67,6 +72,11 @@ class TestOnTwoWorkers:
         add(dispatcher, "hoard", "calm")
         runaway, calm = finish(dispatcher)
         assert ("more memory than the limit" in runaway.failure, calm.failure) == (True, None)
+
+    def test_a_task_stays_on_the_machine_that_has_its_upload(self, dispatcher):
+        dispatcher.jobs["job"] = Job("job", "first", antics.program, [StoredUnit(0, {"task": "images"}, None)])
+        pid, *_ = finish(dispatcher)[0].result
+        assert psutil.Process(pid).ppid() == os.getpid()
 
     def test_a_worker_with_other_versions_is_not_trusted(self, dispatcher, monkeypatch):
         monkeypatch.setattr("biopsybench.jobs.cluster.versions", lambda: "numpy 99")

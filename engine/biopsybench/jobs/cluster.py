@@ -11,6 +11,7 @@ from urllib.parse import urlsplit
 from uuid import uuid4
 
 from biopsybench.errors import InputError
+from biopsybench.jobs.pool import LocalPool
 from biopsybench.jobs.remote import run_on_dask_worker, versions
 from biopsybench.jobs.work import POLL_SECONDS, Report, UnitFailed, Watch, Work, WorkerLost
 from biopsybench.loopback import is_loopback
@@ -56,7 +57,8 @@ def _security(address: str) -> "Security | None":
     from distributed import Security
 
     security = Security(require_encryption=True)
-    if not (security.tls_ca_file and security.tls_client_cert):
+    files = security.get_tls_config_for_role("client")
+    if not (files["ca_file"] and files["cert"]):
         raise InputError(f"A tls:// cluster needs certificates. Set {_TLS_SETTINGS} to their files.")
     try:
         security.get_connection_args("client")
@@ -75,6 +77,7 @@ class Cluster:
         logging.getLogger("distributed").disabled = True
         self.waiting_for = "the cluster to answer"
         self._address = check_address(address)
+        self._here = LocalPool()
         self._client: Client | None = None
         self._threads: dict[str, int] = {}
         self._busy: Counter[str] = Counter()
@@ -94,6 +97,8 @@ class Cluster:
         return sum(self._threads.values())
 
     def run(self, work: Work, watch: Watch) -> Any:
+        if "task" in work.unit:  # Its upload is a file on this machine.
+            return self._here.run(work, watch)
         with self._lock:
             client, threads = self._client, self._threads
             if client is None or not threads:
@@ -118,6 +123,7 @@ class Cluster:
     def close(self) -> None:
         self._closed.set()
         self._refresher.join()
+        self._here.close()
         self._disconnect()
 
     def _run_on(self, client: "Client", worker: str, work: Work, watch: Watch) -> Any:

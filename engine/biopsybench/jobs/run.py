@@ -46,7 +46,8 @@ def run_study(
 
     job = Job(uuid4().hex, "", program, units)
     executor = Cluster(cluster, must_connect=True) if cluster else _HereFirst(open_study(dataset, study), workers)
-    results, started, report_due = [], time.monotonic(), 0.0
+    results: list[bytes] = []
+    started, report_due = time.monotonic(), 0.0
     with closing(Dispatcher(executor)) as dispatcher:
         dispatcher.jobs[job.id] = job
         while len(results) < len(units):

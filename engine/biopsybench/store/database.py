@@ -83,8 +83,8 @@ def full_disk_explained() -> Iterator[None]:
     try:
         yield
     except (OperationalError, sqlite3.OperationalError) as error:
-        code = getattr(error, "orig", error).sqlite_errorcode
-        if code & 0xFF in (sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR):
+        cause: Any = getattr(error, "orig", error)
+        if cause.sqlite_errorcode & 0xFF in (sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR):
             raise DiskFull from None
         raise
 

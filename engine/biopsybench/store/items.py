@@ -124,7 +124,7 @@ class Items:
         return connection
 
     @cached_property
-    def _listing(self) -> Select[Any]:
+    def _listing(self) -> Select[*tuple[Any, ...]]:
         """The fields of an Item, for all that this person may see, newest first."""
         editable = shared_with(self.person.grantees, items, shares.c.access == "edit")
         access = case((items.c.owner_id == self.person.id, "own"), (editable, "edit"), else_="view")

@@ -33,6 +33,12 @@ def _progress(status: Status, done: int, total: int, failure: str | None, live: 
     return JobProgress(status=status, done=done, total=total, failure=failure, **{"fraction": fraction, **live})
 
 
+def _task_info(*row: Any) -> TaskInfo:
+    progress = _progress(*row[-len(_PROGRESS) :])
+    fields: list[Any] = [*row[: -len(_PROGRESS)], progress.status, progress.fraction, progress.failure]
+    return TaskInfo(*fields)
+
+
 def end_job(connection: Connection, id: str, status: Status, failure: str | None = None) -> bool:
     """Return whether the job was still active. An ended job never changes."""
     ending = update(jobs).where(jobs.c.item_id == id, jobs.c.status.in_(ACTIVE))
@@ -81,8 +87,7 @@ class Jobs(Items):
         query = self._listing.add_columns(*_PROGRESS).join(jobs, jobs.c.item_id == items.c.id)
         with self._reading() as connection:
             rows = connection.execute(query.where(items.c.kind == "task", items.c.summary["task"].as_string() == kind))
-            found = [(row[: -len(_PROGRESS)], _progress(*row[-len(_PROGRESS) :])) for row in rows]
-        return [TaskInfo(*item, status=at.status, fraction=at.fraction, failure=at.failure) for item, at in found]
+            return [_task_info(*row) for row in rows]
 
     def _enqueue(self, connection: Connection, id: str, work: list[dict[str, Any]]) -> None:
         limits = read_limits(connection)

@@ -134,7 +134,7 @@ class Records(Items):
     def _draft_of(self, key: str) -> tuple[Any, ...]:
         return drafts.c.person_id == self.person.id, drafts.c.key == key
 
-    def _revisions(self) -> Select[Any]:
+    def _revisions(self) -> Select[*tuple[Any, ...]]:
         query = self._listing.add_columns(revisions.c.number, revisions.c.author, revisions.c.at, revisions.c.body)
         return query.join(revisions, revisions.c.item_id == items.c.id).where(items.c.kind.not_in(_BUILT_IN_KINDS))
 

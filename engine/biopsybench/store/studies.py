@@ -101,7 +101,7 @@ class Studies(Datasets, Jobs):
         dataset_id: str | None = None,
         outcome_kind: "OutcomeKind | None" = None,
         search: str = "",
-    ) -> Select[Any]:
+    ) -> Select[*tuple[Any, ...]]:
         query = (
             self._listing.add_columns(_datasets.c.id, _datasets.c.name, _OUTCOME_KIND, jobs.c.status, items.c.summary)
             .join(_datasets, _datasets.c.id == items.c.parent_id)
