@@ -2,5 +2,8 @@
 
 import streamlit as st
 
+from pages.widgets.session import visitor
+
 st.title("biopsybench")
-st.page_link("pages/data.py", label="Choose data")
+if visitor().has_workspace:
+    st.page_link("pages/data.py", label="Choose data")
