@@ -13,7 +13,7 @@ with st.container():
 listed = [each for each in workspace().datasets() if each.origin in (REGIONS_ORIGIN, NUCLEI_ORIGIN)]
 st.session_state.setdefault(VIEW, RESULTS)
 with st.container():
-    view = ADD
+    view: str | None = ADD
     if listed:
         view = st.segmented_control("View", [RESULTS, ADD], required=True, key=VIEW, label_visibility="collapsed")
 

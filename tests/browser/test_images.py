@@ -40,8 +40,11 @@ def test_from_whole_mammograms_to_compare(page, server, tmp_path):
     settle(page)
     assert "synthetic_030.png (row 30): left out, because it is damaged" in main_text(page)
 
+    page.get_by_text("Also raw pixels").click()
+    settle(page)
     page.get_by_role("button", name="Train the papers' networks").click()
-    expect(page.get_by_text("Where does it go wrong?")).to_be_visible()
+    # Workers yield to everything else on a busy machine.
+    expect(page.get_by_text("Where does it go wrong?")).to_be_visible(timeout=600_000)
     settle(page)
     for wanted in ("tells these images apart", "(specificity)", "calcification", "Tested on only 20 cases"):
         assert wanted in main_text(page)

@@ -6,6 +6,7 @@ This module is also a pydicom decoder plugin, which hands the JPEG family to ima
 import io
 import logging
 import zlib
+from collections.abc import Callable
 
 import imagecodecs
 import numpy as np
@@ -19,7 +20,7 @@ from biopsybench.imaging.sources import MAX_FILE_BYTES
 from biopsybench.imaging.stored import Depth, Stored, check_size
 
 _PLUGIN = "imagecodecs"
-_CODECS = {
+_CODECS: dict[str, Callable[..., np.ndarray]] = {
     **dict.fromkeys(uid.JPEGTransferSyntaxes, imagecodecs.jpeg8_decode),
     **dict.fromkeys(uid.JPEGLSTransferSyntaxes, imagecodecs.jpegls_decode),
     **dict.fromkeys(

@@ -38,7 +38,8 @@ def extract(
     """Measure every labelled image. A row that cannot be measured is named in a finding, and the rest go on."""
     files = group_by_file(plan.labels, source)
     depths = _depths(source, list(files), plan.layout, report)
-    whole, fingerprints = Examined(), {}
+    whole = Examined()
+    fingerprints: dict[int, str] = {}
     for done, labels in enumerate(files.values(), 1):
         found = examine(source, labels, plan.layout, depths)
         if on_drawing and found.draw:

@@ -37,9 +37,9 @@ class Layout(BaseModel, frozen=True):
     y_from: YFrom = "top"
     lesion_type: str | None = None
     mask: str | None = None
-    smallest: int = Field(8, ge=4, le=500)
+    smallest: int = Field(default=8, ge=4, le=500)
     """The width in pixels below which a dark spot is not a nucleus."""
-    bits: int | None = Field(None, ge=8, le=16)
+    bits: int | None = Field(default=None, ge=8, le=16)
     """In use in the files that do not say. By default it is found from the images."""
 
 
@@ -64,7 +64,7 @@ class Extraction(BaseModel, frozen=True):
 
 def recognise(cells: pd.DataFrame) -> dict[str, str]:
     """Return the columns that are plainly the `file`, `x`, `y`, `radius`, `mask` and `lesion_type`."""
-    found = {}
+    found: dict[str, str] = {}
     for name in reversed(cells.columns):
         words = re.sub(r"[\W_]+", " ", name).strip().lower()
         found |= {part: name for part, pattern in _NAMES.items() if re.fullmatch(pattern, words)}

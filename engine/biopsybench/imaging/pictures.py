@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 
 import numpy as np
-from PIL import Image, ImageOps
+from PIL import Image, ImageFile, ImageOps
 
 from biopsybench.errors import InputError
 from biopsybench.imaging.stored import TOO_LARGE, Depth, Stored, check_size
@@ -96,7 +96,7 @@ def _open(content: bytes) -> Stored:
     return Stored(lambda: np.asarray(image), kind, inverted)
 
 
-def _pillow_image(content: bytes) -> Image.Image:
+def _pillow_image(content: bytes) -> ImageFile.ImageFile:
     image = Image.open(io.BytesIO(content), formats=_FORMATS)
     check_size(image.width, image.height, getattr(image, "n_frames", 1) if image.format == "TIFF" else 1)
     return image

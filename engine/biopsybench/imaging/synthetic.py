@@ -23,7 +23,7 @@ def draw_mammogram(rng: np.random.Generator, malignant: bool, calcified: bool) -
     lesion, radius = _lesion(rng, malignant, calcified)
     left, top = rng.integers(0, 50), rng.choice([130, 380]) + rng.integers(-20, 20)
     picture[top : top + SIDE, left : left + SIDE] += lesion
-    return picture, left + SIDE // 2, top + SIDE // 2, radius
+    return picture, int(left) + SIDE // 2, int(top) + SIDE // 2, radius
 
 
 def draw_slide(rng: np.random.Generator, malignant: bool) -> tuple[np.ndarray, np.ndarray]:
@@ -76,4 +76,4 @@ def _polar(side: int, offset: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
 
 
 def _wobble(rng: np.random.Generator, angle: np.ndarray, size: float) -> np.ndarray:
-    return 1 + sum(rng.normal(0, size) * np.cos(lobes * angle + rng.uniform(0, 7)) for lobes in (2, 3, 5))
+    return 1 + np.sum([rng.normal(0, size) * np.cos(lobes * angle + rng.uniform(0, 7)) for lobes in (2, 3, 5)], axis=0)

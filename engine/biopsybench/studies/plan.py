@@ -17,10 +17,10 @@ MAX_SEED = 2**32 - 1
 
 class SplitPlan(BaseModel, frozen=True):
     kind: SplitKind = "folds"
-    folds: int = Field(10, ge=2, le=MAX_FOLDS)
-    repeats: int = Field(1, ge=1, le=MAX_REPEATS)
+    folds: int = Field(default=10, ge=2, le=MAX_FOLDS)
+    repeats: int = Field(default=1, ge=1, le=MAX_REPEATS)
     """Cross-validation deals new folds in each repeat. The other plans keep their cases and reseed the models."""
-    test_share: float = Field(0.3, ge=0.05, le=0.9)
+    test_share: float = Field(default=0.3, ge=0.05, le=0.9)
     test_from: datetime.date | None = None
 
     def describe(self) -> str:
@@ -56,7 +56,7 @@ class ModelChoice(BaseModel, frozen=True):
 class Study(BaseModel, frozen=True):
     models: tuple[ModelChoice, ...]
     split: SplitPlan = SplitPlan()
-    seed: int = Field(0, ge=0, le=MAX_SEED)
+    seed: int = Field(default=0, ge=0, le=MAX_SEED)
     assessment_as_input: bool = False
 
     @property

@@ -77,7 +77,7 @@ def _own_files(kind: str) -> None:
     if layout := layout_form(table.cells, kind, f"{kind} {table.names}"):
         show_previews(images, table.cells, layout, " ".join(file.file_id for file in files))
         if labelled := confirm_dataset(table, LABELS, label_choices(layout, Choices())):
-            st.caption("Only the regions and their measurements are kept: no DICOM header, and not the upload.")
+            st.caption("The inputs are measured from the images. No DICOM header is kept, and the upload is erased.")
             _offer_measuring(table.cells, labelled, layout, images)
 
 

@@ -64,7 +64,9 @@ def show_previews(images: bytes, cells: pd.DataFrame, layout: Layout, key: str) 
         files = group_by_file(read_labels(cells, layout), source)
     if absent := [name for name in files if name not in source.sizes]:
         more = f" and {len(absent) - 5:,} more" if len(absent) > 5 else ""
-        st.warning(f"These match no one image, and will be left out: {plain(', '.join(absent[:5]))}{more}.")
+        st.warning(
+            f"These labels match no image, or several, and will be left out: {plain(', '.join(absent[:5]))}{more}."
+        )
     present = [labels for name, labels in files.items() if name in source.sizes]
     if not present:
         return
