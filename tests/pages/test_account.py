@@ -65,6 +65,29 @@ def test_an_administrator_adds_and_suspends_an_account(open_page, store):
     ]
 
 
+def test_removal_waits_for_a_decision_about_the_work(open_page, store, member):
+    heir = store.people.add_account("heir", "no password")
+    case = store.workspace(member.id).save_record("belief case", "slide 1", {})
+    page = open_page("admin")
+    page.selectbox("managed").set_value(member.id).run()
+    assert next(each for each in press(page, "Remove").button if each.label == "Remove for good").disabled
+    next(each for each in page.selectbox if each.label == "This account's work").set_value(heir.id).run()
+    press(page, "Remove for good")
+    assert store.people.members() == [heir]
+    assert store.workspace(heir.id).item(case.id).access == "own"
+
+
+def test_deleting_first_lists_what_else_goes(open_page, store, workspace, member, mammographic):
+    dataset = workspace.add_dataset(mammographic)
+    workspace.share(dataset, member.id)
+    store.workspace(member.id).save_record("frozen model", "her idea", {}, parent=dataset)
+    page = press(open_page("data"), "Delete")
+    assert "frozen model (private), by member" in words(page)
+    assert workspace.datasets()
+    press(page, "Delete for good")
+    assert store.storage_by_person() == {}
+
+
 def test_an_open_form_is_useless_once_the_right_is_lost(open_page, store, member):
     store.people.set_admin(member.id, True)
     page = open_page("admin", member)

@@ -1,6 +1,7 @@
 """A log that says where something failed, and never what the data held."""
 
 import logging
+import threading
 import traceback
 import warnings
 from typing import Any
@@ -42,3 +43,4 @@ def start(*, keep_error_text: bool) -> None:
     if not keep_error_text:
         logging.setLogRecordFactory(scrubbed_record)
         warnings.formatwarning = scrubbed_warning
+        threading.excepthook = lambda failure: log.error("A thread failed", exc_info=failure.exc_value)
