@@ -4,7 +4,7 @@ from biopsybench.belief.network import Network
 from biopsybench.errors import InputError
 from pages.widgets.belief_answer import show_answer, show_glance
 from pages.widgets.belief_drafts import keep
-from pages.widgets.belief_form import adequacy_control, clue_form, show_as
+from pages.widgets.belief_form import adequacy_control, clue_form, clue_styles, show_as
 from pages.widgets.belief_records import blank_sheet, case_downloads, casebook, entry_sheet, network_select
 from pages.widgets.text import plain
 
@@ -55,7 +55,9 @@ def record_controls() -> None:
 
 
 @st.fragment
-def desk() -> None:
+def desk(styled: Network) -> None:
+    if sheet.case.network != styled:
+        st.rerun()
     with st.container(key="belief-desk-page", gap="xsmall"):
         with st.container(horizontal=True, vertical_alignment="center", horizontal_alignment="distribute"):
             specimen = "smear" if sheet.case.network.scale == "fnac" else "mass"
@@ -74,4 +76,5 @@ def desk() -> None:
     keep("entry", sheet, sheet.record)
 
 
-desk()
+clue_styles(sheet.case.network, "entry", images)
+desk(sheet.case.network)

@@ -3,14 +3,14 @@ import streamlit as st
 
 from biopsybench.belief import wording
 from biopsybench.belief.cases import Case
-from biopsybench.belief.network import DIAGNOSES
+from biopsybench.belief.network import DIAGNOSES, Network
 from biopsybench.belief.reading import read
 from biopsybench.belief.sheets import Sheet
 from biopsybench.belief.teaching import Exercise, bundled_exercises, outcome_text, partings
 from biopsybench.figures.belief_schematics import field_of_view
 from pages.widgets.belief_answer import show_curves, show_picture, teaching_note
 from pages.widgets.belief_drafts import keep, recall
-from pages.widgets.belief_form import clue_form, show_as
+from pages.widgets.belief_form import clue_form, clue_styles, show_as
 from pages.widgets.belief_records import casebook
 from pages.widgets.pickers import distinct_names
 from pages.widgets.tables import show_table
@@ -87,7 +87,9 @@ def compare(exercise: Exercise, diagnosis: str) -> None:
 
 
 @st.fragment
-def lesson() -> None:
+def lesson(styled: Network) -> None:
+    if sheet.case.network != styled:
+        st.rerun()
     with st.container(key="belief-desk-page"):
         st.title("Do I read a case as the lab does?")
         st.selectbox(
@@ -110,4 +112,5 @@ def lesson() -> None:
 sheet = recall("teaching", Sheet, lambda: fresh(next(iter(exercises))))
 if sheet.record not in exercises:
     begin(next(iter(exercises)))
-lesson()
+clue_styles(sheet.case.network, "trainee", images)
+lesson(sheet.case.network)

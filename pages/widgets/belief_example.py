@@ -6,15 +6,19 @@ from biopsybench.belief.cases import Case
 from biopsybench.belief.files import shipped_network
 from biopsybench.belief.sheets import Sheet
 from pages.widgets.belief_answer import show_answer
-from pages.widgets.belief_form import clue_form
+from pages.widgets.belief_form import clue_form, clue_styles
 
 
-@st.fragment
 def live_example(clues: int = 4, key: str = "example") -> None:
     """Show the first few of Hamilton's clues beside the answer. What is clicked stays in this visit."""
     whole = shipped_network()
     network = whole.model_copy(update={"clues": whole.clues[:clues]})
-    sheet = st.session_state.setdefault(f"{key} sheet", Sheet(case=Case(network=network)))
+    clue_styles(network, key)
+    _desk(st.session_state.setdefault(f"{key} sheet", Sheet(case=Case(network=network))), key)
+
+
+@st.fragment
+def _desk(sheet: Sheet, key: str) -> None:
     with st.container(key=f"belief-desk-{key}"):
         left, right = st.columns([5, 3])
         with left:

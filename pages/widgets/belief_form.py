@@ -4,11 +4,12 @@ from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
 
+import numpy as np
 import streamlit as st
 
 from biopsybench.belief.evidence import Answer, likelihood_row
 from biopsybench.belief.library import Choice, ReferenceImage, choices
-from biopsybench.belief.network import Clue
+from biopsybench.belief.network import Clue, Network
 from biopsybench.belief.sheets import Sheet
 from biopsybench.errors import InputError
 from biopsybench.figures.belief_schematics import data_uri, schematic
@@ -25,19 +26,20 @@ def show_as(key: str, value: object) -> str:
     return key
 
 
+def clue_styles(network: Network, key: str, images: Sequence[ReferenceImage] = ()) -> None:
+    """Send a `clue_form`'s layout and pictures. Call it outside the fragment, so that a click does not resend them."""
+    pictures = "".join(_picture_rules(name, *row) for name, row in _rows(network, key, images).items())
+    st.html(f"<style>{LAYOUT.read_text()}{pictures}</style>")
+
+
 def clue_form(sheet: Sheet, key: str, images: Sequence[ReferenceImage] = ()) -> None:
     """Edit `sheet.case`. The sheet must be kept in the session, and the key be a word that is unique on the page."""
-    network = sheet.case.network
-    rows = {
-        f"{key}-{network.fingerprint}-{place}": (clue, choices(clue, images))
-        for place, clue in enumerate(network.clues)
-    }
-    pictures = "".join(_picture_rules(name, *row) for name, row in rows.items())
-    st.html(f"<style>{LAYOUT.read_text()}{pictures}</style>")
+    rows = _rows(sheet.case.network, key, images)
     with st.container(key=f"belief-clues-{key}", gap=None):
         for name, (clue, offered) in rows.items():
             _clue_row(sheet, clue, offered, name)
-    notes = ["Drawings are schematics; point at one to enlarge it."] if "svg" in pictures else []
+    drawn = any(clue.schematics for clue, _ in rows.values())
+    notes = ["Drawings are schematics; point at one to enlarge it."] if drawn else []
     if any(choice.image for _, offered in rows.values() for choice in offered):
         notes.append("◆ marks a lab's own image, which enters its preset likelihoods.")
     st.caption(" ".join([*notes, "Click an answer again to clear it."]))
@@ -60,6 +62,11 @@ def adequacy_control(sheet: Sheet, key: str) -> None:
             on_change=record,
             width="stretch",
         )
+
+
+def _rows(network: Network, key: str, images: Sequence[ReferenceImage]) -> dict[str, tuple[Clue, list[Choice]]]:
+    stem = f"{key}-{network.fingerprint}"
+    return {f"{stem}-{place}": (clue, choices(clue, images)) for place, clue in enumerate(network.clues)}
 
 
 def _clue_row(sheet: Sheet, clue: Clue, offered: list[Choice], key: str) -> None:
@@ -107,7 +114,7 @@ def _sliders(sheet: Sheet, clue: Clue, answer: Answer, key: str) -> None:
             st.session_state[f"{key}-refusal"] = str(error)
 
     fits = isinstance(answer, tuple) and all(value.is_integer() and value <= 100 for value in answer)
-    values = answer if fits else (100 * likelihood_row(clue, answer)).round()
+    values = np.array(answer) if fits else (100 * likelihood_row(clue, answer)).round()
     with st.container(horizontal=True, gap="medium"):
         for each, outcome, value in zip(keys, clue.outcomes, values, strict=True):
             st.slider(plain(outcome), 0, 100, key=show_as(each, int(value)), on_change=record)

@@ -14,7 +14,7 @@ from biopsybench.store.casebook import SavedCase
 from biopsybench.tables.export import to_csv
 from pages.widgets.belief_answer import teaching_note
 from pages.widgets.belief_drafts import keep, recall
-from pages.widgets.belief_form import adequacy_control, clue_form, show_as
+from pages.widgets.belief_form import adequacy_control, clue_form, clue_styles, show_as
 from pages.widgets.belief_records import blank_sheet, casebook
 from pages.widgets.downloads import download
 from pages.widgets.session import workspace
@@ -44,7 +44,9 @@ def reread(network: Network, cases: list[SavedCase]) -> None:
     st.subheader(f"Read {plain(sheet.case.label)}: {len(cases) - len(waiting) + 1} of {len(cases)}", anchor=False)
     if (record := waiting[sheet.record].record).access != "own":
         st.caption(f"{plain(record.owner)}, who owns this case, will see your re-read.")
-    _form(sheet, sheet.record, casebook().images())
+    images = casebook().images()
+    clue_styles(network, "reread", images)
+    _form(sheet, sheet.record, images)
 
 
 @st.fragment

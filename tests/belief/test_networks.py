@@ -130,6 +130,10 @@ def test_a_network_is_a_teaching_example_until_every_matrix_is_the_labs():
     assert not read_network(to_json(network.model_dump(mode="json")), "n.json").teaching
 
 
+def test_applying_an_untouched_clue_changes_nothing():
+    assert edited(HAMILTON, "bare_nuclei") == HAMILTON
+
+
 def test_a_clinical_clue_tells_nothing_until_it_is_given_numbers():
     age = editing.NEW_CLUES[0]
     network = editing.with_clue(HAMILTON, age, editing.matrix_table(HAMILTON, age), 11, label="Age")

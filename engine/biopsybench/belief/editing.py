@@ -47,6 +47,8 @@ def with_clue(network: Network, clue: Clue, table: pd.DataFrame, place: int, **w
     if outcomes != clue.outcomes and any(other.parent == clue.name for other in network.clues):
         raise InputError(f"Other clues depend on the outcomes of {clue.title}. Keep them, or learn a naive network.")
 
+    if words["label"] == clue.title:
+        words["label"] = clue.label
     edited = clue.model_dump() | words | {"name": name, "outcomes": outcomes, "benign_code": next(iter(codes), None)}
     for diagnosis in DIAGNOSES:
         rows = table[_headings(network, clue, diagnosis)].T.to_numpy(dtype=float).tolist()

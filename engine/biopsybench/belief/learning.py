@@ -36,7 +36,7 @@ def learn_matrices(
         _counted(clue, parents.get(clue.name), shares, truth, smoothing) if clue.name in shares else clue
         for clue in network.clues
     ]
-    return Network(**dict(network) | {"clues": tuple(clues)})
+    return Network.model_validate(dict(network) | {"clues": tuple(clues)})
 
 
 def learn_network(
@@ -88,7 +88,7 @@ def _counted(clue: Clue, parent: str | None, shares: Likelihoods, truth: np.ndar
     benign, malignant = (round(float(shares[clue.name][truth == each].sum())) for each in (0, 1))
     source = f"Counted in {benign} benign and {malignant} malignant cases"
     learned = {"parent": parent, "benign": matrices[0], "malignant": matrices[1], "source": source}
-    return Clue(**dict(clue) | learned | {"illustrative": False})
+    return Clue.model_validate(dict(clue) | learned | {"illustrative": False})
 
 
 def _tree(shares: Likelihoods, truth: np.ndarray) -> dict[str, str]:

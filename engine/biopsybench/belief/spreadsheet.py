@@ -59,7 +59,7 @@ def read_series(table: Table, network: Network) -> Series:
             "Start from the template, or choose another network."
         )
     others = [scan for name, scan in scans.items() if spelling(name) not in clues]
-    roles = {role: scan for role in _COLUMNS if (scan := _find(others, *_COLUMNS[role]))}
+    roles = {role: found for role in _COLUMNS if (found := _find(others, *_COLUMNS[role]))}
     cells = _Cells(table)
 
     given = {}

@@ -8,7 +8,7 @@ from biopsybench.belief.reading import Reading
 from biopsybench.figures.style import NEGATIVE, POSITIVE
 
 INK = "#1F2933"
-LEFT, TOP, LABELS = 40, 10, 116
+LEFT, TOP = 40, 14
 
 
 def curve_points(reading: Reading) -> list[tuple[int, float]]:
@@ -21,7 +21,8 @@ def curve_svg(readings: Mapping[str, Reading], width: int = 400, height: int = 2
     """Draw one reading, or two of the same network with their names."""
     network = next(iter(readings.values())).network
     top = TOP + 18 * (len(readings) > 1)
-    right, bottom = width - 76, height - LABELS
+    titles = ["Prior", *(shorten(clue.title, 23, placeholder="…") for clue in network.clues)]
+    right, bottom = width - 76, height - 14 - 9 * max(map(len, titles)) // 2
 
     def x(place: int) -> float:
         return round(LEFT + 8 + (right - LEFT - 18) * place / len(network.clues), 1)
@@ -38,13 +39,13 @@ def curve_svg(readings: Mapping[str, Reading], width: int = 400, height: int = 2
         size = f'width="{right - LEFT}" height="{lower - upper:.1f}"'
         parts.append(f'<rect x="{LEFT}" y="{upper}" {size} fill="{colour}" fill-opacity="{opacity}" stroke="#FFF"/>')
         if lower - upper >= 7 or place == 0:
-            parts.append(_text(right + 4, (upper + lower) / 2 + 3.5, band.label, 'font-size="10"'))
+            parts.append(_text(right + 4, min((upper + lower) / 2 + 3.5, lower - 2), band.label, 'font-size="10"'))
         low = band.up_to
     parts.append(f'<path d="M{LEFT} {y(0.5)}H{right}" stroke="#6B7280" stroke-dasharray="3 3"/>')
     parts += [_text(LEFT - 4, y(tick / 100) + 4, f"{tick}", 'text-anchor="end"') for tick in (0, 50, 100)]
     parts.append(_turned(12, y(0.5), -90, "Belief in benign (%)", "middle"))
-    for place, title in enumerate(["Prior", *(clue.title for clue in network.clues)]):
-        parts.append(_turned(x(place) + 3, bottom + 10, -50, shorten(title, 23, placeholder="…"), "end"))
+    for place, title in enumerate(titles):
+        parts.append(_turned(x(place) + 3, bottom + 10, -50, title, "end"))
 
     styles = [(INK, ""), ("#009E73", 'stroke-dasharray="6 4"')]
     for number, ((name, reading), (colour, dashes)) in enumerate(zip(readings.items(), styles, strict=False)):
