@@ -13,8 +13,11 @@ def press(page, name):
     settle(page)
 
 
-def pictures(page):
-    return page.get_by_test_id("stMain").locator("img").evaluate_all("all => all.map(each => each.src)")
+def pictures(page, count):
+    shown = page.get_by_test_id("stMain").locator("img")
+    expect(shown).to_have_count(count)
+    settle(page)
+    return shown.evaluate_all("all => all.map(each => each.src)")
 
 
 def test_from_whole_mammograms_to_compare(page, server, tmp_path):
@@ -29,10 +32,10 @@ def test_from_whole_mammograms_to_compare(page, server, tmp_path):
     upload(page, tmp_path / "images.zip")
     upload(page, tmp_path / "labels.csv", place=1)
     expect(page.get_by_role("button", name="Measure the images")).to_be_visible()
-    drawn = pictures(page)
+    drawn = pictures(page, 3)
     press(page, "bottom left")
     expect(page.get_by_text("count y from the top")).to_be_visible()
-    assert len(drawn) == 3 and not set(drawn) & set(pictures(page))
+    assert not set(drawn) & set(pictures(page, 3))
     press(page, "top left")
 
     page.get_by_role("button", name="Measure the images").click()
@@ -48,11 +51,13 @@ def test_from_whole_mammograms_to_compare(page, server, tmp_path):
     settle(page)
     for wanted in ("tells these images apart", "(specificity)", "calcification", "Tested on only 20 cases"):
         assert wanted in main_text(page)
-    regions = pictures(page)
+    regions = pictures(page, 12)
     press(page, "Patches")
-    assert len(regions) == 12 and not set(regions) & set(pictures(page))
+    expect(page.get_by_text("All that the two-stage network sees")).to_be_visible()
+    patches = pictures(page, 12)
+    assert not set(regions) & set(patches)
     # A picture with an address of its own could be fetched by anyone who had that address.
-    assert all(each.startswith("data:image/") for each in [*drawn, *regions, *pictures(page)])
+    assert all(each.startswith("data:image/") for each in [*drawn, *regions, *patches])
 
     page.get_by_role("link", name="Compare the models").click()
     page.wait_for_url("**/compare?*")

@@ -4,6 +4,7 @@ import io
 import warnings
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
+from typing import cast
 
 import numpy as np
 from PIL import Image, ImageFile, ImageOps
@@ -86,8 +87,8 @@ def _open(content: bytes) -> Stored:
         return Stored(lambda: np.asarray(ImageOps.exif_transpose(image).convert(mode)), Depth(0, 255))
     if image.tile[0].codec_name == "ppm":
         # Pillow would scale a 10- or 12-bit PGM one pixel at a time.
-        _, _, offset, (_, white) = image.tile[0]  # type: ignore[misc]
-        return Stored(lambda: np.ndarray(image.size[::-1], ">u2", content, offset), Depth(0, int(white)))
+        offset, white = image.tile[0].offset, cast(tuple, image.tile[0].args)[-1]
+        return Stored(lambda: np.ndarray(image.size[::-1], ">u2", content, offset), Depth(0, white))
     if image.tile[0].codec_name == "ppm_plain":
         return Stored(lambda: np.asarray(image), Depth(0, 2**16 - 1))
     kind = f"{'floating-point' if image.mode == 'F' else '16-bit'} {image.format}".replace("PPM", "PGM")
