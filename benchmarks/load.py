@@ -192,7 +192,7 @@ def main() -> None:
                 time.sleep(0.5)
             seen = asyncio.run(put_under_load(server, cookies, options.minutes))
             fits = trainer.progress(training).done
-            print(f"{options.users} users, {options.minutes:g} min, {os.cpu_count()} cores, {fits:,} GP fits.\n")
+            print(f"{options.users} users, {options.minutes:g} min, {os.cpu_count()} cores, {fits:,} fits finished.\n")
             report(seen, server.log.read_text())
 
         # In a server of its own, so that what these pages load is not counted as growth above.

@@ -1,5 +1,7 @@
 """The errors that users are meant to read."""
 
+import traceback
+
 
 class InputError(ValueError):
     """Something the user can put right. The message names the cause and the remedy.
@@ -10,3 +12,12 @@ class InputError(ValueError):
 
 class Cancelled(Exception):
     """The user stopped the work."""
+
+
+def where(error: BaseException | None) -> str:
+    """Return a traceback without any exception's text, which may quote a patient's row."""
+    chain: list[BaseException] = []
+    while error is not None and error not in chain:
+        chain.insert(0, error)
+        error = error.__cause__ or error.__context__
+    return "\n".join("".join(traceback.format_tb(each.__traceback__)) + type(each).__qualname__ for each in chain)

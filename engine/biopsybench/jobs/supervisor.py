@@ -15,7 +15,7 @@ from functools import partial
 from pathlib import Path
 from threading import Thread
 
-from biopsybench.errors import Cancelled, InputError
+from biopsybench.errors import Cancelled, InputError, where
 from biopsybench.jobs.cluster import Cluster
 from biopsybench.jobs.dispatcher import Dispatcher, Outcome
 from biopsybench.jobs.job import Job
@@ -130,3 +130,5 @@ if __name__ == "__main__":
         main(*json.loads(sys.argv[1]))
     except InputError as error:
         sys.exit(f"Training is held up. {error}")
+    except Exception as error:
+        sys.exit(where(error))

@@ -2,20 +2,12 @@
 
 import logging
 import threading
-import traceback
 import warnings
 from typing import Any
 
+from biopsybench.errors import where
+
 log = logging.getLogger("biopsybench")
-
-
-def where(error: BaseException | None) -> str:
-    """Return a traceback without any exception's text, which may quote a patient's row."""
-    chain: list[BaseException] = []
-    while error is not None and error not in chain:
-        chain.insert(0, error)
-        error = error.__cause__ or error.__context__
-    return "\n".join("".join(traceback.format_tb(each.__traceback__)) + type(each).__qualname__ for each in chain)
 
 
 def scrubbed_record(*arguments: Any, **options: Any) -> logging.LogRecord:

@@ -12,7 +12,6 @@ from biopsybench.loopback import is_loopback
 from biopsybench.server import logs
 from biopsybench.server.settings import Settings
 from biopsybench.server.warming import warm_up
-from biopsybench.store.schema import now
 from biopsybench.store.store import Store
 
 if TYPE_CHECKING:
@@ -69,7 +68,6 @@ class Site:
         from biopsybench.jobs.keeper import supervising
 
         logs.start(keep_error_text=self.settings.log_error_text)
-        self.store.people.forget_departed_guests(now())
         if self.is_shared and self.can_sign_in:
             warm_up()
         with supervising(self.home, self.settings.workers, self.settings.cluster) as self.keeper:
