@@ -52,7 +52,8 @@ def pick_from_front(info: "StudyInfo", result: "StudyResult", label: str) -> Exp
     show(formulas.front_figure(fitted, size, label), "front", about="Size against accuracy")
     st.caption(
         "The best formula found at each size. A node is one input, number or operation. The chart uses the training "
-        "cases alone, so it flatters every formula, and the longer ones most."
+        "cases alone, so it flatters every formula, and the longer ones most. The search ranks by its own fitness, so "
+        "the line can dip."
     )
     explored = Explored(info, result, label, fitted if size == fitted.size_ else fitted.picked(size))
     if explored.is_pick and st.button(f"Evaluate {size} nodes as one more model", type="primary"):
@@ -166,8 +167,9 @@ def _exports(explored: Explored) -> None:
         sheet = as_spreadsheet(explored.model)
         cells = list(sheet.formulas)
         st.write(
-            f"Put a case in these cells, leaving any missing value empty, and paste the formula into {cells[0]}. "
-            f"The score appears in {cells[-1]}. Fill it down for more cases."
+            f"Put a case in these cells, with words spelled as in the data and any missing value left empty. Paste the "
+            f"formula into {cells[0]}{f', and read the score in {cells[-1]}' * (len(cells) > 1)}. "
+            "Fill down for more cases."
         )
         show_table(pd.DataFrame(list(sheet.inputs.items()), columns=["Cell", "Input"]), "Where each input goes")
         filename, language, text = "formula.txt", None, sheet.row

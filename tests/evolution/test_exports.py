@@ -16,7 +16,7 @@ from biopsybench.evolution import trees
 from biopsybench.evolution.exports import as_latex, as_python
 from biopsybench.evolution.formula import Formula
 from biopsybench.evolution.notation import as_text
-from biopsybench.evolution.primitives import PRIMITIVES
+from biopsybench.evolution.primitives import FUNCTIONS, PRIMITIVES
 from biopsybench.evolution.simplify import simplify
 from biopsybench.evolution.spreadsheet import as_spreadsheet
 
@@ -189,8 +189,6 @@ def branches(operands):
 
 @given(st.lists(st.recursive(LEAVES, branches, max_leaves=12).map(trees.from_tokens), min_size=5, max_size=10))
 def test_simplifying_and_printing_keep_the_value(forest):
-    from biopsybench.evolution.primitives import FUNCTIONS
-
     class Protected(np.ndarray):
         def __truediv__(self, other):
             return FUNCTIONS["div"](np.asarray(self), np.asarray(other)).view(Protected)

@@ -35,7 +35,7 @@ class DGPClassifier(GPClassifier):
 
     paper_settings: ClassVar[dict[str, Any]] = PAPER | PAPER_ISLANDS
 
-    islands: Annotated[int, setting("Islands", "The population is divided among them.", ge=1, le=100)] = 10
+    islands: Annotated[int, setting("Islands", "The population is divided among them.", ge=1, le=100)] = 8
     migrants: Annotated[
         int, setting("Migrants", "How many of an island's best are copied to the next.", ge=0, le=1000)
     ] = 2

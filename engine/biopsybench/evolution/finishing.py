@@ -25,11 +25,15 @@ def finish(tree: gp.PrimitiveTree, matrix: np.ndarray, outcome: Outcome, setting
         columns = np.array([trees.evaluate(term, matrix) for term in terms])
         intercept, weights, loss = outcome.fit(columns, settings.ridge)
     if weighted and weights.any():
-        tree, slope = _with_weights(tree, places, weights, columns)
+        tree, slope = _with_weights(tree, places, weights, columns, settings.max_depth)
         tree = _shortened(simplify(tree), lambda trial: _loss_about(trial, matrix, outcome, intercept, slope))
     tree = simplify(tree)
     value = trees.evaluate(tree, matrix)
     intercept, (slope,), _ = outcome.fit(value[None], _CALIBRATION_RIDGE)
+    if weighted:
+        line = trees.from_tokens(["add", intercept, "mul", slope, "ARG0"])
+        line = _shortened(line, lambda trial: _loss_about(trial, value[:, None], outcome, 0, 1))
+        intercept, slope = line[1].value, line[3].value
     auc = None
     if not outcome.hazard:
         score = np.nan_to_num(np.sign(slope) * value) if slope else np.zeros(len(value))
@@ -51,19 +55,29 @@ def _price(term: gp.PrimitiveTree, prices: dict[str, float]) -> float:
 
 
 def _with_weights(
-    tree: gp.PrimitiveTree, places: list[slice], weights: np.ndarray, columns: np.ndarray
+    tree: gp.PrimitiveTree, places: list[slice], weights: np.ndarray, columns: np.ndarray, max_depth: int
 ) -> tuple[gp.PrimitiveTree, float]:
     """Write the weights into the tree, relative to one term's, and return that one too.
 
-    The strongest term that raises the risk goes without, so that a higher value means a higher risk.
+    The strongest term that raises the risk goes without, so that a higher value means a higher risk. It comes first
+    and the others follow by strength, unless such a chain would be too deep.
     """
     strength = np.zeros(len(weights))
     strength[weights != 0] = weights[weights != 0] * columns[weights != 0].std(axis=1)
-    unit = weights[strength.argmax() if strength.max() > 0 else strength.argmin()]
-    weighted = gp.PrimitiveTree(tree)
-    for place, weight in reversed(list(zip(places, weights, strict=True))):
-        weighted[place] = [trees.node("mul"), trees.node(weight / unit), *tree[place]]
-    return weighted, unit
+    first = strength.argmax() if strength.max() > 0 else strength.argmin()
+    terms = [
+        [trees.node("mul"), trees.node(weight / weights[first]), *tree[place]]
+        for place, weight in zip(places, weights, strict=True)
+    ]
+    order = sorted(range(len(terms)), key=lambda term: (term != first, -abs(strength[term])))
+    weighted = gp.PrimitiveTree(
+        [trees.node("add")] * (len(terms) - 1) + [node for term in order for node in terms[term]]
+    )
+    if weighted.height > max_depth:
+        weighted = gp.PrimitiveTree(tree)
+        for place, term in zip(places[::-1], terms[::-1], strict=True):
+            weighted[place] = term
+    return weighted, weights[first]
 
 
 def _loss_about(tree: gp.PrimitiveTree, matrix: np.ndarray, outcome: Outcome, intercept: float, slope: float) -> float:

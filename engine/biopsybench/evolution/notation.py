@@ -109,5 +109,5 @@ def latex_name(feature: Feature) -> str:
 def latex_terms(tree: gp.PrimitiveTree, features: Sequence[Feature]) -> list[str]:
     """Return the terms of the sum, each after the first with its sign, so that a long formula can break into lines."""
     names = [latex_name(feature) for feature in features]
-    first, *others = (_write(gp.PrimitiveTree(tree[place]), names, _LATEX).text for place in trees.summands(tree))
+    first, *others = (_write(term, names, _LATEX).text for term in trees.terms_of(tree))
     return [first, *(f"- {term[1:]}" if term.startswith("-") else f"+ {term}" for term in others)]

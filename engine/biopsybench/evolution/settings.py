@@ -39,8 +39,8 @@ def setting(title: str, description: str, **limits: Any) -> Any:
 class SearchSettings:
     population_size: Annotated[
         int, setting("Population", "Programs in each generation, over all islands.", ge=4, le=20_000)
-    ] = 500
-    generations: Annotated[int, setting("Generations", "The most generations to run.", ge=1, le=100_000)] = 200
+    ] = 400
+    generations: Annotated[int, setting("Generations", "The most generations to run.", ge=1, le=100_000)] = 300
     max_length: Annotated[
         int | None,
         setting("Most nodes", "Inputs, numbers and operations in the formula. Empty for no limit.", ge=1, le=2000),
@@ -59,7 +59,7 @@ class SearchSettings:
         int | None,
         setting("Pick from the front", "After the search, take the best formula of at most this many nodes.", ge=1),
     ] = None
-    tournament_size: Annotated[int, setting("Tournament", "Programs that compete to be a parent.", ge=1, le=100)] = 4
+    tournament_size: Annotated[int, setting("Tournament", "Programs that compete to be a parent.", ge=1, le=100)] = 7
     crossover_probability: Annotated[
         float, setting("Crossover", "The chance that a child takes a branch from a second parent.", ge=0, le=1)
     ] = 0.5
@@ -92,5 +92,5 @@ class SearchSettings:
     @property
     def prices(self) -> dict[str, float]:
         """What each kind of node adds to the loss, in nats. A `term` is the addition and the weight that it needs."""
-        relative = dict.fromkeys(PRIMITIVES, 1.0) | {"constant": 1.0, "input": 1.0, "term": 0.5}
+        relative = dict.fromkeys(PRIMITIVES, 2.5) | {"constant": 2.0, "input": 0.5, "term": 0.0}
         return {kind: self.parsimony * price for kind, price in relative.items()}

@@ -79,3 +79,7 @@ def summands(tree: gp.PrimitiveTree) -> list[slice]:
             places.append(tree.searchSubtree(at))
             at = places[-1].stop
     return places
+
+
+def terms_of(tree: gp.PrimitiveTree) -> list[gp.PrimitiveTree]:
+    return [gp.PrimitiveTree(tree[place]) for place in summands(tree)]

@@ -192,7 +192,7 @@ def count_terms(s: Any, program: Any) -> int:
 @inner
 def cost(s: Any, program: Any) -> float:
     """Return the loss and the price of a program, or infinity if it overflows."""
-    size, prices = s.column_bytes, doubles(s.prices)
+    size, prices, signatures = s.column_bytes, doubles(s.prices), doubles(s.algebra)
     count, start, price = plain(1), plain(1), 0.0
     while start <= program[0]:
         if s.max_terms > 1 and code_of(program[start]) == ADD:
@@ -212,6 +212,11 @@ def cost(s: Any, program: Any) -> float:
         if s.loss == SQUARED_ERROR:
             explained = product * scale * product * scale / (s.total_events * (s.total_exposure - s.total_events))
             return s.null_loss * (1.0 - explained) + price if explained < 1.001 else np.inf
+        # The same term twice would halve its ridge penalty and say nothing new.
+        signatures[count] = mean + math.pi * variance + math.e * product
+        for earlier in range(1, count):
+            if signatures[earlier] == signatures[count]:
+                return np.inf
         at = 0
         while at < size:
             store(term + at, (load(column + at) - mean) * scale)

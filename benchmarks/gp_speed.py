@@ -1,0 +1,139 @@
+"""How fast GP is beside Operon, DEAP and gplearn, how it grows with the rows, and what a second core gives.
+
+Times are processor seconds for a whole `fit`, except on two cores. Name sections to run only those.
+"""
+
+import argparse
+import os
+import subprocess
+import sys
+import tempfile
+import time
+import warnings
+
+import numpy as np
+from sklearn.metrics import roc_auc_score
+from sklearn.model_selection import StratifiedKFold
+
+from benchmarks import gp_peers, synthetic
+from biopsybench import DGPClassifier, GPClassifier
+from biopsybench.tables.examples import load_example
+
+FOLDS = 3
+SLOW_PEER_GENERATIONS = 10
+FIRST_FIT = """
+import time
+from biopsybench import GPClassifier
+started = time.process_time()
+GPClassifier(generations=1).fit([[0], [1]], [0, 1])
+print(time.process_time() - started)
+"""
+LARGE_FIT = """
+import resource, sys, time
+from benchmarks.gp_speed import GPClassifier, DGPClassifier, large
+GPClassifier(generations=1).fit(*large(100))
+model, cases = eval(sys.argv[1]), large(int(sys.argv[2]))
+started = time.process_time()
+model.set_params(random_state=0).fit(*cases)
+print(f"{time.process_time() - started:.1f} s, {resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024:.0f} MB")
+"""
+
+
+def example(name):
+    """Give every program the same numbers, with words as their codes."""
+    dataset = load_example(name)
+    return GPClassifier()._learn_encoding(dataset.inputs).codes(dataset.inputs), dataset.target
+
+
+def large(rows, seed=0):
+    X, y = synthetic.draw(synthetic.interaction, rows, seed)
+    return np.column_stack([X, np.random.default_rng(seed + 100).lognormal(size=(rows, 10))]), y
+
+
+def python(code, *arguments, **environment):
+    command = [sys.executable, "-c", code, *map(str, arguments)]
+    return subprocess.run(command, env=os.environ | environment, capture_output=True, text=True, check=True).stdout
+
+
+def timed(search, X, y, generations, seeds):
+    """Return the seconds per million programs, the mean size, and the last seed's scorer."""
+    started = time.process_time()
+    runs = [search(X, y, generations, seed) for seed in range(seeds)]
+    seconds = (time.process_time() - started) / seeds
+    return seconds / (generations * gp_peers.POPULATION) * 1e6, np.mean([size for _, size in runs]), runs[0][0]
+
+
+def auc(truth, scores):
+    # Operon's log and division are unprotected, so it can leave a new case without a score.
+    return roc_auc_score(truth, np.nan_to_num(scores, nan=np.nanmedian(scores)))
+
+
+def peers(options):
+    print("| Data | Program | Generations | Seconds per million | Times Operon | Mean size | Held-out AUC |")
+    print("|---" * 7 + "|")
+    for title, (X, y), generations, unseen in [
+        ("Mammographic, 830 × 4", example("mammographic"), options.generations, None),
+        ("WDBC, 569 × 30", example("wdbc"), options.generations, None),
+        ("Synthetic, 20,000 × 20", large(20_000), options.generations // 4, large(20_000, seed=1)),
+    ]:
+        rates = {}
+        for name, search, own, seeds in [
+            ("Operon", gp_peers.operon, generations, 1),
+            ("biopsybench", gp_peers.ours, generations, 3),
+            ("DEAP", gp_peers.deap, SLOW_PEER_GENERATIONS, 1),
+            ("gplearn", gp_peers.gplearn, SLOW_PEER_GENERATIONS, 1),
+        ]:
+            rates[name], size, score = timed(search, X, y, own, seeds)
+            if unseen:
+                held_out = auc(unseen[1], score(unseen[0]))
+            else:
+                folds = StratifiedKFold(FOLDS, shuffle=True, random_state=0).split(X, y)
+                held_out = np.mean([auc(y[b], search(X[a], y[a], own, 0)[0](X[b])) for a, b in folds])
+            ratio = rates["Operon"] / rates[name]
+            print(f"| {title} | {name} | {own:,} | {rates[name]:.3g} | {ratio:.3g} | {size:.1f} | {held_out:.3f} |")
+
+
+def compiling(options):
+    with tempfile.TemporaryDirectory() as cache:
+        first, later = (float(python(FIRST_FIT, NUMBA_CACHE_DIR=cache)) for _ in range(2))
+    print(
+        f"| First fit after installing | First fit of a later process |\n|---|---|\n| {first:.1f} s | {later:.1f} s |"
+    )
+
+
+def growth(options):
+    sizes = (2000, 20_000, 200_000)
+    print(f"| Model, 20 inputs | {' | '.join(f'{size:,} rows' for size in sizes)} |\n|---|---|---|---|")
+    for model in ("GPClassifier()", "DGPClassifier.paper(generations=30, max_length=50)"):
+        print(f"| `{model}` | {' | '.join(python(LARGE_FIT, model, size).strip() for size in sizes)} |")
+
+
+def cores(options):
+    print("| Model, on WDBC | One core (s) | Two cores (s) | Times as fast | Same result |\n|---|---|---|---|---|")
+    X, y = example("wdbc")
+    for title, model in [("DGP", DGPClassifier()), ("DGP, paper, 50 nodes", DGPClassifier.paper(max_length=50))]:
+        seconds, formulas = {1: np.inf, 2: np.inf}, []
+        for jobs in (1, 2) * 3:
+            started = time.perf_counter()
+            formulas.append(model.set_params(n_jobs=jobs, random_state=0).fit(X, y).members_)
+            seconds[jobs] = min(seconds[jobs], time.perf_counter() - started)
+        same = "yes" if all(each == formulas[0] for each in formulas) else "NO"
+        print(f"| {title} | {seconds[1]:.2f} | {seconds[2]:.2f} | {seconds[1] / seconds[2]:.2f} | {same} |")
+
+
+def main():
+    sections = {section.__name__: section for section in (peers, compiling, growth, cores)}
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("sections", nargs="*", help=", ".join(sections))
+    parser.add_argument("--generations", type=int, default=1000, help="a quarter as many on 20,000 rows")
+    options = parser.parse_args()
+    sys.stdout.reconfigure(line_buffering=True)
+    warnings.simplefilter("ignore")
+    GPClassifier(generations=1).fit(*large(100))
+    for name in options.sections or sections:
+        sections[name](options)
+        print()
+
+
+if __name__ == "__main__":
+    main()
