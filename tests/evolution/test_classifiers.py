@@ -81,12 +81,13 @@ def test_a_bag_averages_different_formulas():
     assert held_out_auc(bag) > np.mean(alone)
 
 
-def test_partial_auc_as_the_fitness_raises_it_on_the_training_cases():
-    def partial_auc(fitness):
-        model = GPClassifier(fitness=fitness, generations=60, random_state=0).fit(X, y)
-        return roc_auc_score(1 - y, -model.predict_proba(X)[:, 1], max_fpr=0.1)
-
-    assert partial_auc("partial_auc") > partial_auc("likelihood")
+def test_partial_auc_prefers_the_input_that_misses_no_subgroup():
+    rng, cancer = np.random.default_rng(0), np.arange(1000) % 2
+    finds_most = rng.normal(size=1000) + 6 * cancer * (rng.random(1000) < 0.8)
+    finds_all = rng.normal(size=1000) + 1.2 * cancer
+    for fitness, chosen in [("likelihood", "x1"), ("partial_auc", "x2")]:
+        model = GPClassifier(**QUICK, fitness=fitness, max_length=1)
+        assert model.fit(np.column_stack([finds_most, finds_all]), cancer).formula_ == chosen
 
 
 def test_patience_stops_a_search_that_has_settled():

@@ -42,7 +42,10 @@ def finish(tree: gp.PrimitiveTree, matrix: np.ndarray, outcome: Outcome, setting
             loss = outcome.null_loss * (1 - partial_auc)
         elif settings.fitness == "squared_error":
             loss = outcome.null_loss * (1 - _explained(score, outcome))
-    return Formula(tree, intercept, float(slope), outcome.null_intercept, loss + price, auc)
+    # Ignoring the inputs is free, so any formula has to beat that by its price.
+    return Formula(
+        tree, intercept, float(slope), outcome.null_intercept, loss + price * bool(trees.features_in(tree)), auc
+    )
 
 
 def _price(term: gp.PrimitiveTree, prices: dict[str, float]) -> float:
