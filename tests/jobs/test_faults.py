@@ -43,6 +43,8 @@ class Workload:
 def test_thirty_kills_lose_nothing_and_orphan_nobody(lab, mammographic):
     rng, workload, kills, seen = random.Random(0), Workload(lab, mammographic), Counter(), set()
 
+    run_study(mammographic, plan("gp", "dgp", "forest", settings=LIGHT))  # Or the kills would hit the compiler.
+
     def kill(role, server):
         # One kill in three comes while processes are still starting.
         if rng.random() < 2 / 3:

@@ -107,7 +107,9 @@ class Cluster:
             self._busy[worker] += 1
         try:
             return self._run_on(client, worker, work, watch)
-        except (CancelledError, OSError) as error:
+        except Exception as error:
+            if client.status == "running" and not isinstance(error, CancelledError | OSError):
+                raise
             with self._lock:
                 self._threads = {at: count for at, count in self._threads.items() if at != worker}
                 self._held.pop((work.job, worker), None)

@@ -102,11 +102,9 @@ class Dispatcher:
         seconds, result = 0.0, None
         try:
             seconds, failure, result = future.result()
-        except Cancelled:  # Its job was deleted just as it began.
-            return []
         except UnitFailed as error:
             failure = str(error)
-        except WorkerLost as error:
+        except (WorkerLost, Cancelled) as error:  # Not cancelled by us, or it would be marked as aborted.
             job.losses[number] += 1
             if job.losses[number] < MOST_LOSSES:
                 job.waiting.appendleft(number)
