@@ -8,7 +8,7 @@ import streamlit as st
 from biopsybench.figures.papers import reproduction_figure
 from biopsybench.papers import ludwig
 from biopsybench.papers.catalogue import EXPERIMENTS
-from biopsybench.papers.experiment import Experiment, Reproduction
+from biopsybench.papers.experiment import Experiment, Reproduction, digits
 from biopsybench.store.access import NotFound
 from biopsybench.studies.plan import SplitPlan
 from biopsybench.tables.dataset import Dataset
@@ -117,7 +117,7 @@ def _show_reproduction(experiment: Experiment, reproduction: Reproduction) -> No
     st.markdown(f"**{plain(reproduction.answer)}**")
     numbers, tables = reproduction.table(), reproduction.side_by_side()
     measure = st.radio("Measure", tables, horizontal=True, key=f"measure {experiment.name}")
-    figure = reproduction_figure(numbers[numbers["measure"] == measure], reproduction.digits)
+    figure = reproduction_figure(numbers[numbers["measure"] == measure], digits(measure))
     show(figure, "reproduction", about=f"{measure}: ours beside the published figures")
     show_table(tables[measure], measure)
     st.caption(f"{plain(reproduction.method)} Lines and brackets are 95% intervals.")

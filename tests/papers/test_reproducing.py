@@ -86,7 +86,7 @@ def test_xcyt_reaches_the_accuracy_of_an_independent_run():
 def test_the_command_writes_figures_that_follow_from_its_predictions(run_cli, tmp_path):
     done = run_cli("reproduce", "--paper", "lymph-nodes", "--runs", 2, "--folds", 2, "--workers", 1, "--out", tmp_path)
     assert done.returncode == 0
-    assert "Sensitivity is 83.3%. Ours is lower." in done.stdout
+    assert "Sensitivity is 83.3%. Lower here." in done.stdout
     figures = pd.read_csv(tmp_path / "lymph-nodes-figures.csv", index_col=["model", "measure"])["value"]
     cases = pd.read_csv(tmp_path / "lymph-nodes-predictions.csv").query("model == 'entropy_network'")
     flagged = (cases["score"] >= cases["truth"].mean()).groupby(cases["truth"]).mean()

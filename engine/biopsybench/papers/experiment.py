@@ -51,7 +51,6 @@ class Reproduction:
     answer: str
     method: str
     figures: list[Measured]
-    digits: str
     claims: list[Claim]
     differences: list[str]
     failures: list[str] = field(default_factory=list)
@@ -73,7 +72,7 @@ class Reproduction:
         cells: dict[str, dict[str, dict[str, str]]] = {}
         for each in self.figures:
             row = cells.setdefault(each.measure, {}).setdefault(each.approach, {"Published": each.published.text})
-            row[each.variant] = each.ours.text(self.digits) if each.ours.defined else "failed"
+            row[each.variant] = each.ours.text(digits(each.measure)) if each.ours.defined else "failed"
         return {
             measure: pd.DataFrame.from_dict(rows, orient="index").rename_axis("Approach").reset_index()
             for measure, rows in cells.items()
@@ -129,8 +128,10 @@ def placing(ours: Estimate, published: float) -> str:
     """Say how our figure stands to a published one."""
     if not ours.defined:
         return "Not measured"
-    return (
-        "Agrees"
-        if ours.lower <= published <= ours.upper
-        else "Ours is " + ("lower", "higher")[int(ours.value > published)]
-    )
+    if ours.lower <= published <= ours.upper:
+        return "Agrees"
+    return "Higher here" if ours.value > published else "Lower here"
+
+
+def digits(measure: str) -> str:
+    return ".3f" if "AUC" in measure else ".1%"

@@ -112,7 +112,7 @@ def _judge(results: Results) -> Reproduction:
         f"{describe_runs(result.study.split)} on {len(result.dataset.cells)} cases, with the paper's settings. "
         f"The claims are tested {nearer.lower()}."
     )
-    return Reproduction(answer, method, figures, ".3f", claims, _differences(result, gaps))
+    return Reproduction(answer, method, figures, claims, _differences(result, gaps))
 
 
 def _gap(figures: list[Measured], variant: str) -> float:

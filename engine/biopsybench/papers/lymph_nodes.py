@@ -74,14 +74,17 @@ def _judge(results: Results) -> Reproduction:
         f"{describe_runs(result.study.split)} on {len(result.dataset.cells):,} patients of the Rotterdam tumour bank. "
         f"A patient is called node-positive if her risk is at least the overall {overall:.0%}."
     )
+    calls = result.predictions.pivot(index=["repeat", "row"], columns="model", values="score") >= overall
     differences = [
+        f"Our approaches make the same call for {(calls.all(axis=1) | ~calls.any(axis=1)).mean():.0%} of patients, "
+        "so it is the AUC that tells them apart.",
         "The paper's 176 patients are private, so this tries its method and does not repeat its experiment.",
         "Rotterdam lacks vascular invasion, the paper's most accurate single factor, and nuclear pleomorphism. "
         "Logistic regression on every factor shows how much these data can tell.",
         "The paper reports the best of its combinations on its 92 test patients, which flatters it. "
         "Here the search sees only the training fold.",
     ]
-    return Reproduction(answer, method, figures, ".1%", claims, differences)
+    return Reproduction(answer, method, figures, claims, differences)
 
 
 EXPERIMENT = Experiment(

@@ -68,7 +68,7 @@ def _judge(results: Results) -> Reproduction:
         "Set msmt.search to exhaustive for theirs.",
         f"The folds are not the authors' own, and one case is {1 / len(result.dataset.cells):.2%} of the accuracy.",
     ]
-    return Reproduction(answer, method, figures, ".1%", claims, differences)
+    return Reproduction(answer, method, figures, claims, differences)
 
 
 EXPERIMENT = Experiment(
