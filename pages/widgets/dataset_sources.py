@@ -14,6 +14,7 @@ from pages.widgets.upload import clear_upload, confirm_dataset, finish_upload, h
 if TYPE_CHECKING:
     from biopsybench.tables.choices import Choices
     from biopsybench.tables.dataset import Dataset
+    from biopsybench.tables.schema import Schema
     from biopsybench.tables.table import Table
 
 _UPLOAD = "data"
@@ -70,12 +71,15 @@ def _open(id: str, train: bool) -> None:
     st.rerun()
 
 
-def _confirm_and_save(table: "Table", start: "Choices | None" = None, **kept: str) -> None:
+def _confirm_and_save(table: "Table", start: "Choices | None" = None, source: "Schema | None" = None) -> None:
+    from biopsybench.tables.remembering import with_provenance
+
     dataset = confirm_dataset(table, _UPLOAD, start=start)
     row = st.container(horizontal=True, vertical_alignment="bottom")
     name = row.text_input("Name", table.name, max_chars=200, width=320, key=f"name of {table.name}")
     if row.button("Save the dataset", type="primary", disabled=dataset is None) and dataset is not None:
-        named = replace(dataset, schema=dataset.schema.model_copy(update={"name": name, **kept}))
+        schema = with_provenance(dataset.schema, source) if source else dataset.schema
+        named = replace(dataset, schema=schema.model_copy(update={"name": name}))
         with st.spinner("Saving…"):
             id = session.workspace().add_dataset(named)
         finish_upload(_UPLOAD, id)
@@ -97,7 +101,7 @@ def _revise() -> None:
     schema = session.workspace().dataset(id).schema
     st.session_state[_REVISION] = id, table, start
     st.markdown(f"The changes are saved as a new dataset, so studies of “{plain(schema.name)}” stay as they are.")
-    _confirm_and_save(table, start, credit=schema.credit, origin=schema.origin)
+    _confirm_and_save(table, start, schema)
 
 
 def _cancel() -> None:

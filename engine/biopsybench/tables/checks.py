@@ -25,18 +25,18 @@ def _disagreeing(positive: pd.Series, groups: np.ndarray) -> np.ndarray:
 def _groups(dataset: Dataset, positive: pd.Series) -> list[Finding]:
     words, findings = dataset.schema.words, []
     if dataset.with_role("lesion"):
-        lesions = dataset.cases["lesion"].to_numpy()
+        lesions = dataset.lesions
         mixed = _disagreeing(positive, lesions)
         message = (
-            f"The rows of {counted(len(set(lesions[mixed])), 'lesion')} disagree about the outcome. "
+            f"The rows of {counted(len(pd.unique(lesions[mixed])), 'lesion')} disagree about the outcome. "
             f"Such a lesion counts as {words.positive}."
         )
         findings += about_rows(message, positive.index[mixed])
     elif dataset.with_role("patient"):
-        patients = dataset.cases["patient"].to_numpy()
+        patients = dataset.patients
         mixed = _disagreeing(positive, patients)
         message = (
-            f"Both outcomes occur in {counted(len(set(patients[mixed])), 'patient')}. "
+            f"Both outcomes occur in {counted(len(pd.unique(patients[mixed])), 'patient')}. "
             "That is right for separate lesions, and an error for the same one."
         )
         findings += about_rows(message, positive.index[mixed])
@@ -46,13 +46,12 @@ def _groups(dataset: Dataset, positive: pd.Series) -> list[Finding]:
 def _duplicates(dataset: Dataset, positive: pd.Series, signatures: np.ndarray) -> list[Finding]:
     if not dataset.with_role("input") or dataset.with_role("lesion"):
         return []
-    alike = pd.factorize(signatures)[0]
+    twins = pd.Index(signatures).duplicated(keep=False)
+    positive, alike = positive[twins], pd.factorize(signatures[twins])[0]
     identified = bool(dataset.with_role("patient"))
-    keys = pd.DataFrame({"alike": 2 * alike + positive})
-    if identified:
-        keys["patient"] = dataset.cases["patient"]
-    if "time" in dataset.cases:
-        keys["time"] = dataset.cases["time"]
+    keys = pd.DataFrame({"alike": 2 * alike + positive, "patient": dataset.patients[twins] if identified else 0})
+    if dataset.outcome_kind == "censored":
+        keys["time"] = dataset.target["time"][twins]
     repeats = positive.index[keys.duplicated()]
     found = f"Found {counted(len(repeats), 'repeat')} of an earlier row"
     if identified:
@@ -70,7 +69,7 @@ def _duplicates(dataset: Dataset, positive: pd.Series, signatures: np.ndarray) -
 def _events(dataset: Dataset, positive: pd.Series) -> list[Finding]:
     inputs, words = dataset.with_role("input"), dataset.schema.words
     parameters = sum(len(column.levels) - 1 if column.kind == "nominal" else 1 for column in inputs)
-    lesions = np.bincount(dataset.cases["lesion"], weights=positive) > 0
+    lesions = np.bincount(dataset.lesions, weights=positive) > 0
     count, label = int(lesions.sum()), words.positive_plural
     if dataset.outcome_kind == "binary" and len(lesions) - count < count:
         count, label = len(lesions) - count, f"{words.negative} {words.units}"

@@ -83,6 +83,6 @@ def _undated(scan: Scan, days: pd.Series) -> list[Finding]:
 
 def read_date_input(scan: Scan, order: DateOrder | None) -> Reading:
     days = _days(scan, order)
-    years = (days.dt.year + (days.dt.dayofyear - 1) / 366).round(4)
+    years = (days.dt.year + (days.dt.day_of_year - 1) / 366).round(4)
     column = Column(name=scan.name, role="input", kind="number", unit=DATE_UNIT)
     return Reading(column, years.astype(str).fillna(""), _undated(scan, days))

@@ -11,7 +11,7 @@ from biopsybench.tables.choices import Choices
 from biopsybench.tables.columns import DATE_UNIT, read_date_input
 from biopsybench.tables.dataset import Dataset
 from biopsybench.tables.findings import about_rows, quoted
-from biopsybench.tables.inputs import read_numbers
+from biopsybench.tables.inputs import named_unit, read_numbers
 from biopsybench.tables.scanning import Scan
 from biopsybench.tables.schema import Column, Finding, Schema
 from biopsybench.tables.table import Table
@@ -83,8 +83,10 @@ def _descriptor(name: str) -> str:
 def _numbers(scan: Scan, column: Column, choices: Choices) -> tuple[pd.Series, list[Finding]]:
     if column.unit == DATE_UNIT:
         return read_date_input(scan, choices.dates)[1:]
-    if scan.unit and column.unit and scan.unit[0] != column.unit[0]:
-        raise InputError(f"'{scan.name}' is in {scan.unit}, but the model learned it in {column.unit}. Convert it.")
+    unit = scan.unit or named_unit(scan.name)
+    # The first letter tells mm from cm, and lets "yrs" pass for "years".
+    if unit and column.unit and unit[0] != column.unit[0]:
+        raise InputError(f"'{scan.name}' is in {unit}, but the model learned it in {column.unit}. Convert it.")
     return read_numbers(scan, guess_sentinels=len(scan.index) >= _ROWS_TO_GUESS_SENTINELS)[1:]
 
 

@@ -94,9 +94,7 @@ class Dataset:
         """
         cases = pd.DataFrame(self.target if self.outcome_kind == "censored" else {"truth": self.target})
         cases.index = self.cells.index
-        patient, lesion = self.with_role("patient"), self.with_role("lesion")
-        cases["patient"] = self._group_codes(patient or lesion)
-        cases["lesion"] = self._group_codes(patient + lesion if lesion else [])
+        cases["patient"], cases["lesion"] = self.patients, self.lesions
         for column in self.with_role("assessment"):
             cases["assessment"] = self.values(column)
             cases["incomplete"] = self.cells[column.name].isin(["0", "C1"])
@@ -106,10 +104,23 @@ class Dataset:
             cases["date"] = pd.to_datetime(self.cells[column.name], format="ISO8601")
         return cases
 
+    @cached_property
+    def patients(self) -> np.ndarray:
+        return self._group_codes(self.with_role("patient") or self.with_role("lesion"))
+
+    @cached_property
+    def lesions(self) -> np.ndarray:
+        lesion = self.with_role("lesion")
+        return self._group_codes(self.with_role("patient") + lesion if lesion else [])
+
     def _group_codes(self, columns: list[Column]) -> np.ndarray:
         if not columns:
             return np.arange(len(self.cells))
-        keys = self.cells[[column.name for column in columns]]
-        groups = keys.groupby(list(keys.columns), sort=False).ngroup().to_numpy()
-        # Rows without an identifier are not one patient: each stands alone.
-        return pd.factorize(np.where((keys == "").any(axis=1), -1 - np.arange(len(keys)), groups))[0]
+        groups = np.zeros(len(self.cells), np.int64)
+        for column in columns:
+            identifiers = self.cells[column.name]
+            codes = pd.factorize(identifiers)[0]
+            # Rows without an identifier are not one patient: each stands alone.
+            codes = np.where(identifiers == "", len(codes) + np.arange(len(codes)), codes)
+            groups = pd.factorize(2 * len(codes) * groups + codes)[0]
+        return groups

@@ -4,7 +4,6 @@ import csv
 import io
 import re
 from collections import Counter
-from itertools import islice
 from typing import NamedTuple
 
 import chardet
@@ -21,7 +20,9 @@ from biopsybench.tables.table import OnProgress, ignore_progress
 
 _SAMPLE_LINES = 150
 _SAMPLE_CHARACTERS = 20_000
-_BLOCK_BYTES = 8 * limits.MB
+_LONGEST_SAMPLE = limits.MB
+_BLOCK_BYTES_A_COLUMN = 25_000
+_BREAK = r"\r\n|\r|\n"
 
 
 class Sheet(NamedTuple):
@@ -33,24 +34,31 @@ class Sheet(NamedTuple):
 
     def line(self, place: int) -> int:
         """Return the line on which a row starts. A cell may hold line breaks."""
-        return place + 1 + sum(int(cells.str.count("\n").sum()) for _, cells in self.cells.iloc[:place].items())
+        return place + 1 + sum(int(cells.str.count(_BREAK).sum()) for _, cells in self.cells.iloc[:place].items())
 
 
-def decode(content: bytes) -> str:
-    detected = chardet.detect(content, max_bytes=len(content), prefer_superset=True)
+def as_utf8(content: bytes) -> bytes:
+    # An accent may first occur on the last line, so chardet sees everything unless there is none.
+    plain = content.isascii()
+    detected = chardet.detect(
+        content, max_bytes=_SAMPLE_CHARACTERS if plain else len(content), prefer_superset=not plain
+    )
+    if detected["encoding"] == "ascii":
+        return content
     if detected["encoding"] is None:
         kind = "a picture" if str(detected["mime_type"]).startswith("image/") else f"of type {detected['mime_type']}"
         raise InputError(f"This file is {kind}, not a table. Use a CSV, Excel, OpenDocument, ARFF or Parquet file.")
-    text = content.decode(detected["encoding"], errors="replace").removeprefix("\ufeff")
-    return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
+    return content.decode(detected["encoding"], errors="replace").removeprefix("\ufeff").encode(errors="replace")
 
 
-def read_sheet(text: str, on_progress: OnProgress) -> Sheet:
-    sample = _sample(text)
+def read_sheet(content: bytes, on_progress: OnProgress) -> Sheet:
+    """`content` is UTF-8."""
+    content = content.replace(b"\0", b"")
+    sample = _sample(content)
     # A spreadsheet that opened the file as one column saves each line as one quoted cell.
     if all(re.fullmatch(r'("([^"]|"")*")?\s*', line) for line in sample.split("\n")):
-        text = re.sub(r'(?m)^"(.*)"[ \t]*$', r"\1", text).replace('""', '"')
-        sample = _sample(text)
+        content = re.sub(rb'(?<![^\r\n])"([^\r\n]*)"[ \t]*(?![^\r\n])', rb"\1", content).replace(b'""', b'"')
+        sample = _sample(content)
     dialect = clevercsv.Detector().detect(sample, delimiters=[",", ";", "\t", "|", " "])
     if dialect is None or not dialect.delimiter:
         raise InputError(
@@ -58,23 +66,28 @@ def read_sheet(text: str, on_progress: OnProgress) -> Sheet:
         )
     delimiter, quote = dialect.delimiter, "'" if dialect.quotechar == "'" else '"'
     if delimiter == " ":
-        text = re.sub(r"(?m)^ +| +$| +(?= )", "", text)
+        content = re.sub(rb"(?<![^\r\n]) +| (?![^ \r\n])", b"", content)
     elif f"{delimiter} {quote}" in sample:
-        text = text.replace(f"{delimiter} {quote}", delimiter + quote)
-    sheet = split(text, delimiter, quote, "\\" if dialect.escapechar == "\\" else None, on_progress)
-    if quote in text:
-        _check_quotes(sheet, delimiter, unpaired=text.count(quote) % 2 == 1)
+        content = content.replace(f"{delimiter} {quote}".encode(), f"{delimiter}{quote}".encode())
+    sheet = split(content, delimiter, quote, "\\" if dialect.escapechar == "\\" else None, on_progress)
+    for _, cells in sheet.cells.items():
+        if _holds_any(pa.array(cells.array), b"\n\r"):
+            _check_quotes(sheet, cells, delimiter, unpaired=content.count(quote.encode()) % 2 == 1)
     return sheet
 
 
 def split(
-    text: str, delimiter: str, quote: str = '"', escape: str | None = None, on_progress: OnProgress = ignore_progress
+    content: bytes,
+    delimiter: str,
+    quote: str = '"',
+    escape: str | None = None,
+    on_progress: OnProgress = ignore_progress,
 ) -> Sheet:
     def fields(lines: str) -> list[list[str]]:
-        return list(csv.reader(io.StringIO(lines), delimiter=delimiter, quotechar=quote, escapechar=escape))
+        return list(csv.reader(io.StringIO(lines, newline=""), delimiter=delimiter, quotechar=quote, escapechar=escape))
 
     csv.field_size_limit(limits.MAX_BYTES)
-    usual = Counter(len(row) for row in fields(_sample(text, least=_SAMPLE_LINES)) if len(row) > 1)
+    usual = Counter(len(row) for row in fields(_sample(content, _SAMPLE_LINES)) if len(row) > 1)
     width = max(usual, key=lambda each: (usual[each], each), default=1)
     limits.check_shape(0, width)
     uneven: dict[int, list[str]] = {}
@@ -83,15 +96,15 @@ def split(
         uneven[row.number - 1] = fields(row.text)[0]
         return "skip" if len(uneven) * width <= limits.MAX_CELLS and len(uneven) <= limits.MAX_ROWS else "error"
 
-    content = text.encode()
+    block = max(_LONGEST_SAMPLE, _BLOCK_BYTES_A_COLUMN * width)
     names = [str(place) for place in range(width)]
     options = (
-        pyarrow.csv.ReadOptions(column_names=names, use_threads=False, block_size=_BLOCK_BYTES),
+        pyarrow.csv.ReadOptions(column_names=names, use_threads=False, block_size=block),
         pyarrow.csv.ParseOptions(
             delimiter=delimiter,
             quote_char=quote,
             escape_char=escape or False,
-            newlines_in_values=quote in text,
+            newlines_in_values=content.find(quote.encode(), block // 2) >= 0,
             ignore_empty_lines=False,
             invalid_row_handler=set_aside,
         ),
@@ -104,7 +117,7 @@ def split(
             batches.append(batch)
             rows += len(batch)
             limits.check_shape(rows - _SAMPLE_LINES, width)
-            on_progress(min(1.0, len(batches) * _BLOCK_BYTES / len(content)))
+            on_progress(min(1.0, len(batches) * block / len(content)))
     except pa.ArrowInvalid:
         limits.check_shape(len(uneven), width)
         raise InputError(
@@ -113,10 +126,10 @@ def split(
     return _with_uneven_rows(pa.Table.from_batches(batches, reader.schema), uneven)
 
 
-def _sample(text: str, least: int = 8) -> str:
-    lines = [line[0] for line in islice(re.finditer(r".*\n?", text), _SAMPLE_LINES)]
+def _sample(content: bytes, least_lines: int = 8) -> str:
+    lines = content[:_LONGEST_SAMPLE].splitlines()[:_SAMPLE_LINES]
     short = int(np.searchsorted(np.cumsum([len(line) for line in lines]), _SAMPLE_CHARACTERS))
-    return "".join(lines[: max(short, least)])[: 100 * least * limits.MAX_COLUMNS // 8]
+    return b"\n".join(lines[: max(short, least_lines)]).decode(errors="replace")
 
 
 def _with_uneven_rows(even: pa.Table, uneven: dict[int, list[str]]) -> Sheet:
@@ -135,18 +148,26 @@ def _with_uneven_rows(even: pa.Table, uneven: dict[int, list[str]]) -> Sheet:
 
 def trimmed_frame(table: pa.Table) -> pd.DataFrame:
     # Line breaks stay for now, so that lines can still be counted.
-    columns = [pc.utf8_trim(column, " \t\u00a0\x00").combine_chunks() for column in table.columns]
+    columns = [pc.ascii_trim(each, " \t") if _holds_any(each, b" \t") else each for each in table.columns]
     return pa.table(columns, names=[str(place) for place in range(len(columns))]).to_pandas()
 
 
-def _check_quotes(sheet: Sheet, delimiter: str, unpaired: bool) -> None:
+def _holds_any(column: pa.Array | pa.ChunkedArray, wanted: bytes) -> bool:
+    """Search a column's text as one block, which is many times quicker than cell by cell."""
+    for chunk in column.chunks if isinstance(column, pa.ChunkedArray) else [column]:
+        _, offsets, text = chunk.buffers()
+        block = text[: np.frombuffer(offsets, np.int64)[chunk.offset + len(chunk)]].to_pybytes() if len(chunk) else b""
+        if any(byte in block for byte in wanted):
+            return True
+    return False
+
+
+def _check_quotes(sheet: Sheet, cells: pd.Series, delimiter: str, unpaired: bool) -> None:
     """A quotation mark left open swallows the following rows into one cell."""
-    whole_row = f"\n(?:[^\n{delimiter}]*[{delimiter}]){{{min(sheet.cells.shape[1] - 1, 20)}}}[^\n]*"
-    for _, cells in sheet.cells.items():
-        broken = cells[cells.str.contains("\n", regex=False)]
-        swallowed = broken[broken.str.contains(whole_row if unpaired else whole_row * 2)]
-        if len(swallowed):
-            raise InputError(
-                f"Line {sheet.line(swallowed.index[0])} opens a quotation mark and does not close it, "
-                "so the lines below run into one cell. Close it or remove it."
-            )
+    whole_row = f"(?:{_BREAK})(?:[^\r\n{delimiter}]*[{delimiter}]){{{min(sheet.cells.shape[1] - 1, 20)}}}[^\r\n]*"
+    swallowed = cells[cells.str.contains(whole_row if unpaired else whole_row * 2)]
+    if len(swallowed):
+        raise InputError(
+            f"Line {sheet.line(swallowed.index[0])} opens a quotation mark and does not close it, "
+            "so the lines below run into one cell. Close it or remove it."
+        )

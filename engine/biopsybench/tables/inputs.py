@@ -12,7 +12,7 @@ from biopsybench.tables.choices import OpenQuestion, Question
 from biopsybench.tables.findings import about_rows, listing, quoted
 from biopsybench.tables.scanning import Scan
 from biopsybench.tables.schema import Column, Finding, Kind
-from biopsybench.tables.vocabulary import VALUES, Term
+from biopsybench.tables.vocabulary import VALUES, Term, name_key
 
 _FEW_VALUES = 10
 _BAND = re.compile(
@@ -90,8 +90,16 @@ def read_numbers(scan: Scan, guess_sentinels: bool = True) -> Reading:
                 f"{message} It is read as missing until you correct it.", scan.rows(chosen), scan.name
             )
     dropped = sentinel | impossible | scan.is_word
-    column = Column(name=scan.name, role="input", kind="number", unit=scan.unit or scan.term.unit)
+    column = Column(
+        name=scan.name, role="input", kind="number", unit=scan.unit or named_unit(scan.name) or scan.term.unit
+    )
     return Reading(column, scan.plain.mask(dropped, "") if dropped.any() else scan.plain, findings)
+
+
+def named_unit(name: str) -> str:
+    """Return the unit that ends a name such as "size (mm)"."""
+    *rest, last = name_key(name).split() or [""]
+    return last if rest and len(last) > 1 and re.fullmatch(VALUES.units, last) else ""
 
 
 def sentinel_finding(scan: Scan, chosen: np.ndarray) -> list[Finding]:

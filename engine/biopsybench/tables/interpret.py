@@ -101,5 +101,7 @@ def _signatures(scans: dict[str, Scan], readings: dict[str, Reading]) -> np.ndar
         if column.role in ("input", "assessment"):
             scan = scans[name]
             values = scan.numbers if column.kind == "number" and not scan.is_word.any() else pd.factorize(cells)[0]
-            signatures = signatures * np.uint64(1_000_003) + pd.util.hash_array(values)[scan.places]
+            hashes = pd.util.hash_array(values)
+            signatures *= np.uint64(1_000_003)
+            signatures += hashes if len(hashes) == len(signatures) else hashes[scan.places]
     return signatures

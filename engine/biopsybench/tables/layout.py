@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 
 from biopsybench.errors import InputError
 from biopsybench.tables import limits
@@ -120,7 +121,11 @@ def find_table(name: str, sheet: Sheet) -> Table:
 
 
 def _rows(sheet: Sheet, places: np.ndarray) -> list[Row]:
-    return [[cell.strip() for cell in row] for row in sheet.cells.iloc[places].to_numpy().tolist()]
+    if len(places) == 0:
+        return []
+    span = sheet.cells.iloc[places[0] : places[-1] + 1]
+    columns = [pa.array(cells.array).take(places - places[0]).to_pylist() for _, cells in span.items()]
+    return [[cell.strip() for cell in row] for row in zip(*columns, strict=True)]
 
 
 def _rows_equal(cells: pd.DataFrame, row: Row) -> np.ndarray:

@@ -9,22 +9,25 @@ import pyarrow.compute as pc
 
 DecimalMark = Literal["point", "comma"]
 
-PLAIN = r"[+-]?(?:\d+\.?\d*|\.\d+)(?:[eE][+-]?\d+)?"
-_LEAD = r"[+-]?[1-9]\d{0,2}"
-_COMMA_THOUSANDS = rf"{_LEAD}(?:,\d{{3}})+(?:\.\d+)?"
-_POINT_THOUSANDS = rf"{_LEAD}(?:\.\d{{3}})+(?:,\d+)?"
-_SPACED_THOUSANDS = rf"{_LEAD}(?:[ '’]\d{{3}})+(?:[.,]\d+)?"
-_DECIMAL_COMMA = r"[+-]?\d*,\d+(?:[eE][+-]?\d+)?"
+# Not \d, which also matches digits that Arrow cannot convert.
+PLAIN = r"[+-]?(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][+-]?[0-9]+)?"
+_LEAD = r"[+-]?[1-9][0-9]{0,2}"
+_COMMA_THOUSANDS = rf"{_LEAD}(?:,[0-9]{{3}})+(?:\.[0-9]+)?"
+_POINT_THOUSANDS = rf"{_LEAD}(?:\.[0-9]{{3}})+(?:,[0-9]+)?"
+_SPACED_THOUSANDS = rf"{_LEAD}(?:[ '’][0-9]{{3}})+(?:[.,][0-9]+)?"
+_DECIMAL_COMMA = r"[+-]?[0-9]*,[0-9]+(?:[eE][+-]?[0-9]+)?"
 # 1,234 and 1.234 are a little over one in some countries, and over a thousand in others.
-EITHER_COMMA = rf"{_LEAD},\d{{3}}"
-EITHER_POINT = rf"{_LEAD}\.\d{{3}}"
+EITHER_COMMA = rf"{_LEAD},[0-9]{{3}}"
+EITHER_POINT = rf"{_LEAD}\.[0-9]{{3}}"
 WRITTEN = "|".join([PLAIN, _COMMA_THOUSANDS, _POINT_THOUSANDS, _SPACED_THOUSANDS, _DECIMAL_COMMA])
 
 
 def to_floats(text: pd.Series) -> np.ndarray:
     """Convert plain numbers, with NaN for "". Raises `pyarrow.ArrowInvalid` on anything else."""
-    cells = pa.array(text, pa.large_string())
-    return pc.cast(pc.if_else(pc.equal(cells, ""), None, cells), pa.float64()).to_numpy(zero_copy_only=False)
+    cells = pa.array(text.array, pa.large_string())
+    if pc.min(pc.binary_length(cells)).as_py() == 0:
+        cells = pc.if_else(pc.equal(cells, ""), None, cells)
+    return pc.cast(cells, pa.float64()).to_numpy(zero_copy_only=False)
 
 
 def decimal_mark(cells: pd.Series) -> DecimalMark | None:

@@ -14,6 +14,7 @@ from biopsybench.tables.schema import Column, Finding, Words
 from biopsybench.tables.vocabulary import VALUES, Subject, value_key
 
 _MOST_VALUES = 60
+_UNCENSORED = ("diagnosis", "nodes")
 
 
 @dataclass(frozen=True)
@@ -44,36 +45,37 @@ def find_outcome(scans: dict[str, Scan], censored: bool) -> str:
     raise OpenQuestion(Question(text, field, options), f"Name it with --{field} COLUMN, or add it to the file.")
 
 
-def has_diagnosis(scans: dict[str, Scan]) -> bool:
-    """Tell whether the table is about diagnosis, even though it may also record follow-up."""
-    # A plain "outcome" beside a time is the event, unless its values say benign and malignant.
-    ranks = [(_rank(scan, censored=False), _rank(scan, censored=True)) for scan in scans.values()]
-    return (
-        any(rank >= 5 for rank, _ in ranks)
-        or not any(rank for _, rank in ranks)
-        or any(scan.term.imaging for scan in scans.values())
-    )
+def is_about_prognosis(scans: dict[str, Scan]) -> bool:
+    """A table with diagnoses or imaging descriptors is about diagnosis, even if it also records follow-up."""
+    if any(scan.term.imaging or holds_diagnoses(scan) for scan in scans.values()):
+        return False
+    return any(_rank(scan, censored=True) for scan in scans.values())
+
+
+def holds_diagnoses(scan: Scan) -> bool:
+    return _holds_words(scan, "diagnosis")
+
+
+def _holds_words(scan: Scan, topic: str) -> bool:
+    if not scan.is_word.any() or scan.variety > _MOST_VALUES or _share_of_words(scan, topic) < 0.5:
+        return False
+    # A lone letter says little: M is also male, and R is right.
+    return scan.term.means in ("outcome", "event") or set(scan.tally) == {"b", "m"} or len(next(iter(scan.tally))) > 2
 
 
 def _rank(scan: Scan, censored: bool) -> int:
+    """The words in a column count for more than its name."""
     means = scan.term.means
-    if means not in ("input", "outcome", "event", "possible assessment") or not scan.filled:
+    if means == "opinion" or not 0 < scan.variety <= _MOST_VALUES:
         return 0
-    if scan.variety > _MOST_VALUES:
-        return 0
-    # A lone letter says little: M is also male, and R is right.
-    topics = [topic for topic in VALUES.outcomes if _share_of_words(scan, topic) >= 0.5]
-    telling = bool(topics) and (means != "input" or set(scan.tally) == {"b", "m"} or len(next(iter(scan.tally))) > 2)
     if censored:
-        follows = means == "event" or (telling and not {"diagnosis", "nodes"} & set(topics))
-        return 3 if follows else int(means == "outcome")
-    if telling and "diagnosis" in topics:
+        worded = any(_holds_words(scan, topic) for topic in VALUES.outcomes if topic not in _UNCENSORED)
+        return 2 if means == "event" or worded else int(means == "outcome" and scan.term.subject == "diagnosis")
+    if holds_diagnoses(scan):
         return 6 if means == "outcome" else 5
     if means == "outcome" and scan.term.subject == "diagnosis":
         return 4 if scan.variety <= 3 else 1
-    if means == "event":
-        return 3
-    return 2 if means == "outcome" else 0
+    return {"event": 3, "outcome": 2}.get(means, 0)
 
 
 def _share_of_words(scan: Scan, topic: str) -> float:
@@ -88,7 +90,7 @@ def _agree(one: Scan, other: Scan) -> bool:
 
 
 def _topic(scan: Scan, censored: bool) -> str:
-    topics = [topic for topic in VALUES.outcomes if not (censored and topic in ("diagnosis", "nodes"))]
+    topics = [topic for topic in VALUES.outcomes if not (censored and topic in _UNCENSORED)]
     worded = max(topics, key=lambda topic: _share_of_words(scan, topic))
     if scan.keys.isin(VALUES.outcomes[worded].positive).any() or _share_of_words(scan, worded) == 1:
         return worded
@@ -132,6 +134,9 @@ def known_meanings(scan: Scan, topic: str, radius: Scan | None) -> dict[str, Mea
     if known.codes and present == set(known.codes.values()):
         return {known.codes["positive"]: "positive", known.codes["negative"]: "negative"}
     yes, no = VALUES.yes, VALUES.no
+    # Beside B and M, an N is a normal breast, not a "no".
+    if topic == "diagnosis" and present & known.positive:
+        yes = no = frozenset()
     # Beside a 2, a 1 may as well be the benign class.
     if any(key not in ("0", "1") and not np.isnan(number) for key, number in zip(scan.keys, scan.numbers, strict=True)):
         yes, no = yes - {"1"}, no - {"0"}

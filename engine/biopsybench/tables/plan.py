@@ -10,7 +10,7 @@ from biopsybench.tables.choices import Choices, OpenQuestion
 from biopsybench.tables.dates import read_dates
 from biopsybench.tables.findings import quoted
 from biopsybench.tables.follow_up import find_time, time_columns
-from biopsybench.tables.outcomes import Outcome, find_outcome, has_diagnosis, read_outcome
+from biopsybench.tables.outcomes import Outcome, find_outcome, is_about_prognosis, read_outcome
 from biopsybench.tables.scanning import Scan
 from biopsybench.tables.schema import Finding, Role
 from biopsybench.tables.screening import OPINION, Exclusion, personal_content, screen
@@ -48,7 +48,7 @@ def make_plan(table: Table, scans: dict[str, Scan], choices: Choices) -> Plan:
 
     censored = bool(choices.event) or "time" in roles.values()
     if "outcome" not in roles.values() and not censored and "time" not in absent:
-        censored = bool(time_columns(free())) and not has_diagnosis(free())
+        censored = bool(time_columns(free())) and is_about_prognosis(free())
     propose("outcome", lambda: [find_outcome({n: s for n, s in free().items() if n not in assessments}, censored)])
     outcome_scan = next(scans[name] for name, role in roles.items() if role == "outcome")
     if censored:

@@ -10,7 +10,7 @@ import pyarrow.compute as pc
 
 from biopsybench.errors import InputError
 from biopsybench.tables import limits
-from biopsybench.tables.delimited import decode, read_sheet, trimmed_frame
+from biopsybench.tables.delimited import as_utf8, read_sheet, trimmed_frame
 from biopsybench.tables.layout import find_table, named_table
 from biopsybench.tables.table import OnProgress, Table, ignore_progress
 
@@ -46,15 +46,16 @@ def read_table(
         return read_workbook(name, content, sheet, on_progress)
     if content.startswith(b"PAR1"):
         return _read_parquet(name, content)
-    text = decode(content) if content else ""
-    if not text or text.isspace():
+    content = as_utf8(content)
+    if not content or content.isspace():
         raise InputError("The file is empty. Save the table again, and check that it has a row for each case.")
+    top = content[:100_000].decode(errors="replace")
     for start, kind in _OTHER_TEXTS.items():
-        if re.match(rf"(?i)\s*{start}", text):
+        if re.match(rf"(?i)\s*{start}", top):
             raise InputError(f"This file is {kind}, not a table. Open it in a spreadsheet and save it as CSV or .xlsx.")
-    if re.search(r"(?im)^[ \t]*@relation\b", text[:100_000]):
-        return _read_arff(name, text)
-    return find_table(name, read_sheet(text, on_progress))
+    if re.search(r"(?i)(^|[\r\n])[ \t]*@relation\b", top):
+        return _read_arff(name, "\n".join(content.decode().splitlines()))
+    return find_table(name, read_sheet(content, on_progress))
 
 
 def _read_arff(name: str, text: str) -> Table:

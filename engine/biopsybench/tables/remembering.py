@@ -5,7 +5,7 @@ import json
 
 from biopsybench.tables.choices import Choices
 from biopsybench.tables.dataset import Dataset
-from biopsybench.tables.schema import Finding
+from biopsybench.tables.schema import Finding, Schema
 from biopsybench.tables.table import Table
 
 
@@ -33,3 +33,10 @@ def reopened(dataset: Dataset) -> tuple[Table, Choices]:
         selection=schema.selection,
     )
     return Table(f"{schema.name}, revised", dataset.cells, (note,)), choices
+
+
+def with_provenance(revised: Schema, source: Schema) -> Schema:
+    """Restore what is known of a dataset but cannot be read from its cells."""
+    same_endpoint = revised.words.endpoint == source.words.endpoint
+    words = revised.words.model_copy(update={"censoring": source.words.censoring}) if same_endpoint else revised.words
+    return revised.model_copy(update={"credit": source.credit, "origin": source.origin, "words": words})

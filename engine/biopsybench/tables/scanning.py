@@ -2,7 +2,7 @@
 
 import unicodedata
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache, partial
 
 import numpy as np
 import pandas as pd
@@ -12,6 +12,7 @@ from biopsybench.tables.numbers import EITHER_COMMA, EITHER_POINT, PLAIN, Decima
 from biopsybench.tables.vocabulary import VALUES, Term, term_for, value_key
 
 _SAMPLE = 2000
+_CODE = "[A-Za-z][A-Za-z0-9_-]*[0-9]"
 # Terminal colours, control characters and the invisible ones that come with pasted text.
 _INVISIBLE = "\x1b\\[[0-9;]*m|[\x00-\x08\x0e-\x1f\x7f\u00ad\u200b\u2060\ufeff]"
 
@@ -20,7 +21,10 @@ _INVISIBLE = "\x1b\\[[0-9;]*m|[\x00-\x08\x0e-\x1f\x7f\u00ad\u200b\u2060\ufeff]"
 class Scan:
     name: str
     term: Term
-    index: pd.Index
+    cells: pd.Series
+    """The column as the file has it."""
+    distinct: pd.Series
+    """Its different cells; all of them, if they hardly ever repeat."""
     places: np.ndarray
     """Each row's place in `values`."""
     values: pd.Series
@@ -34,13 +38,17 @@ class Scan:
     doubtful: str | None = None
     """A number such as 1,234, if nothing shows what its comma means."""
 
+    @property
+    def index(self) -> pd.Index:
+        return self.cells.index
+
     @cached_property
     def counts(self) -> np.ndarray:
         return np.bincount(self.places, minlength=len(self.values))
 
     @cached_property
     def is_filled(self) -> np.ndarray:
-        return (self.values != "").to_numpy()
+        return ~np.isnan(self.numbers) if self.values is self.plain else (self.values != "").to_numpy()
 
     @cached_property
     def is_word(self) -> np.ndarray:
@@ -48,13 +56,21 @@ class Scan:
 
     @cached_property
     def filled(self) -> int:
-        return int(self.counts[self.is_filled].sum())
+        return len(self.places) - self._count(~self.is_filled)
 
     @cached_property
     def variety(self) -> int:
         """The number of different values, counted up to a few thousand."""
-        numbers, words = self.numbers[~np.isnan(self.numbers)][: 2 * _SAMPLE], self.values[self.is_word][: 2 * _SAMPLE]
-        return len(np.unique(numbers)) + words.str.lower().nunique()
+        numbers = self.numbers[: 2 * _SAMPLE]
+        words = self.some_words.str.lower().nunique() if self.is_word.any() else 0
+        return len(np.unique(numbers[~np.isnan(numbers)])) + words
+
+    @cached_property
+    def some_words(self) -> pd.Series:
+        return self.values[: 2 * _SAMPLE][self.is_word[: 2 * _SAMPLE]]
+
+    def _count(self, chosen: np.ndarray) -> int:
+        return int(self.counts[chosen].sum()) if chosen.any() else 0
 
     @cached_property
     def keys(self) -> pd.Series:
@@ -76,7 +92,7 @@ class Scan:
 
     def share(self, chosen: np.ndarray | pd.Series) -> float:
         """Return the share of the filled rows that hold the chosen values."""
-        return self.counts[np.asarray(chosen) & self.is_filled].sum() / max(self.filled, 1)
+        return self._count(np.asarray(chosen) & self.is_filled) / max(self.filled, 1)
 
     def rows(self, chosen: np.ndarray | pd.Series) -> np.ndarray:
         chosen = np.asarray(chosen)
@@ -84,23 +100,28 @@ class Scan:
 
     def spread(self, values: pd.Series) -> pd.Series:
         """Turn one entry per value into one per row."""
+        if values is self.distinct or values.equals(self.distinct):
+            return self.cells
         entries = values if len(values) == len(self.places) else values.take(self.places)
         return entries.set_axis(self.index).rename(self.name)
 
 
 def scan_column(name: str, cells: pd.Series, mark: DecimalMark | None) -> Scan:
-    sample = cells.iloc[:_SAMPLE]
-    # Hashing a million measurements would cost more than it saves.
-    if len(cells) > _SAMPLE and sample.nunique() > 0.8 * _SAMPLE and sample.str.fullmatch(PLAIN).mean() > 0.5:
-        places, values = np.arange(len(cells)), cells.reset_index(drop=True)
+    sample = pa.array(cells.array)[:_SAMPLE]
+    # Looking up a million values that hardly ever repeat would cost more than it saves.
+    if len(cells) >= _SAMPLE and len(sample.unique()) > 0.95 * _SAMPLE:
+        places, values = _every_place(len(cells)), cells.reset_index(drop=True)
     else:
-        places, distinct = pd.factorize(cells)
-        values = pd.Series(distinct, dtype=str)
+        places, uniques = pd.factorize(cells)
+        values = pd.Series(uniques, dtype=str)
+    found = partial(Scan, name, term_for(name), cells, values, places)
     numbers = _floats_if_plain(values, mark)
     if numbers is not None:
-        return Scan(name, term_for(name), cells.index, places, values, values, numbers)
+        return found(values, values, numbers)
 
-    unusual = ~values.str.fullmatch(PLAIN if mark != "comma" else r"\d+").to_numpy()
+    # Most cells of a large column are plain numbers or codes such as P123, and need no more work.
+    usual = values.str.fullmatch(PLAIN if mark != "comma" else "[0-9]+").to_numpy()
+    unusual = ~usual & ~values.str.fullmatch(_CODE).to_numpy()
     words = tidied(values[unusual])
     missing = is_marker(words)
     markers = tuple(words[missing].unique())
@@ -108,11 +129,15 @@ def scan_column(name: str, cells: pd.Series, mark: DecimalMark | None) -> Scan:
     bare, unit = _without_unit(words)
     doubtful = next(iter(bare[bare.str.fullmatch(EITHER_COMMA)]), None) if mark is None else None
     rewritten = plain_numbers(bare, mark)
-    plain = _merged(values, unusual, rewritten.where(rewritten.str.fullmatch(PLAIN), ""))
+    plain = _merged(values.where(usual, ""), unusual, rewritten.where(rewritten.str.fullmatch(PLAIN), ""))
     numbers = to_floats(plain)
     numbers = np.where(np.isfinite(numbers), numbers, np.nan)
-    values = _merged(values, unusual, words)
-    return Scan(name, term_for(name), cells.index, places, values, plain, numbers, unit, markers, doubtful)
+    return found(_merged(values, unusual, words), plain, numbers, unit, markers, doubtful)
+
+
+@lru_cache(maxsize=1)
+def _every_place(rows: int) -> np.ndarray:
+    return np.arange(rows)
 
 
 def tidied(text: pd.Series) -> pd.Series:
@@ -132,10 +157,12 @@ def is_marker(text: pd.Series) -> pd.Series:
 
 def _floats_if_plain(values: pd.Series, mark: DecimalMark | None) -> np.ndarray | None:
     try:
+        if len(values) > _SAMPLE:
+            to_floats(values[:_SAMPLE])  # Arrow reads to the end before it reports a word.
         numbers = to_floats(values)
     except pa.ArrowInvalid:
         return None
-    spelled_out = (~np.isfinite(numbers)).sum() > (values == "").sum()
+    spelled_out = (unread := (~np.isfinite(numbers)).sum()) and unread > (values == "").sum()
     return None if spelled_out or (mark == "comma" and values.str.fullmatch(EITHER_POINT).any()) else numbers
 
 
@@ -149,5 +176,7 @@ def _without_unit(words: pd.Series) -> tuple[pd.Series, str]:
 
 
 def _merged(values: pd.Series, chosen: np.ndarray, replacements: pd.Series) -> pd.Series:
+    if not chosen.any():
+        return values
     places = np.where(chosen, len(values) + np.cumsum(chosen) - 1, np.arange(len(values)))
     return pd.concat([values, replacements]).take(places).reset_index(drop=True)

@@ -7,7 +7,7 @@ import pandas as pd
 
 from biopsybench.tables.dates import DATE
 from biopsybench.tables.inputs import holds_numbers
-from biopsybench.tables.outcomes import Outcome
+from biopsybench.tables.outcomes import Outcome, holds_diagnoses
 from biopsybench.tables.scanning import Scan
 from biopsybench.tables.vocabulary import UNKNOWN
 
@@ -24,10 +24,11 @@ _PERSONAL = {
     "record number": "record numbers",
     "patient": "patient identifiers",
 }
+_NAME = r"[A-ZÀ-ÞĀ-žА-Я](?:[^\W\d_]|['’-])+"
 _PERSONAL_VALUES = {
     "contact details": r"[^@ ]+@[^@ ]+\.[a-z]+|\+\d[\d ()-]{8,}",
     "record numbers": r"\d{3}-\d{2}-\d{4}|\d{3} \d{3} \d{4}|(?i:mrn)[ -]?\d+",
-    "names": r"(?:(?:Mrs|Ms|Miss|Dr)\.? )?\p{Lu}[\p{L}'’-]+,? (?:\p{Lu}\.? )?\p{Lu}[\p{L}'’-]+",
+    "names": rf"(?:(?:Mrs|Ms|Miss|Dr)\.? )?{_NAME},? (?:[A-Z]\.? )?{_NAME}",
 }
 _PATH = r"(?i).*\.(?:png|jpe?g|tiff?|bmp|pgm|dcm|nii|gz|svs|pdf|npy)|(?:[a-z]:\\|\\\\|/|https?://)\S.*[/\\].*"
 
@@ -69,8 +70,7 @@ _LEAKS = {
 
 
 def _mostly(scan: Scan, pattern: str) -> bool:
-    words = scan.values[scan.is_word][:_SAMPLE]
-    return scan.share(scan.is_word) > 0.5 and words.str.fullmatch(pattern).mean() > 0.7
+    return scan.share(scan.is_word) > 0.5 and scan.some_words.str.fullmatch(pattern).mean() > 0.7
 
 
 def _is_varied(scan: Scan) -> bool:
@@ -107,6 +107,8 @@ def screen(scan: Scan, outcome: Outcome, unnamed: bool) -> Exclusion | None:
         return by_content
     if scan.variety == 1 and scan.filled == len(scan.index):
         return Exclusion("is the same in every row")
+    if outcome.subject == "diagnosis" and holds_diagnoses(scan):
+        return Exclusion("is another diagnosis", level="warning")
     return _gives_away(scan, outcome)
 
 
@@ -116,7 +118,7 @@ def _by_content(scan: Scan, unnamed: bool) -> Exclusion | None:
     if _mostly(scan, _PATH):
         return _FILE_PATH
     if not holds_numbers(scan):
-        words = scan.values[scan.is_word][:_SAMPLE]
+        words = scan.some_words
         if _is_varied(scan):
             return _FREE_TEXT if words.str.contains(" ").mean() > 0.3 else _IDENTIFIER
         if words.str.count(" ").mean() >= 5 and scan.variety > 0.5 * scan.filled:
@@ -135,12 +137,13 @@ def _by_content(scan: Scan, unnamed: bool) -> Exclusion | None:
 
 def _gives_away(scan: Scan, outcome: Outcome) -> Exclusion | None:
     """Find a column that restates the outcome. One that merely separates the classes well is left alone."""
-    classes = np.bincount(outcome.truth + 1, minlength=3)[1:]
-    is_coded = scan.variety <= (2 if holds_numbers(scan) else classes.sum() / 4) and not scan.term.levels
-    if classes.min() < _LEAST_CASES_OF_A_CLASS or not (is_coded or scan.filled < len(scan.index)):
+    is_coded = scan.variety <= (2 if holds_numbers(scan) else len(scan.index) / 4) and not scan.term.levels
+    if not is_coded and scan.filled == len(scan.index):
         return None
     cells = np.bincount(3 * scan.places + outcome.truth + 1, minlength=3 * len(scan.values)).reshape(-1, 3)[:, 1:]
-    filled = cells[scan.is_filled].sum(axis=0)
+    classes, filled = cells.sum(axis=0), cells[scan.is_filled].sum(axis=0)
+    if classes.min() < _LEAST_CASES_OF_A_CLASS:
+        return None
     if filled.min() == 0 and (filled >= np.maximum(classes / 2, _LEAST_CASES_OF_A_CLASS)).any():
         label = outcome.words.positive if filled[1] else outcome.words.negative
         return Exclusion(f"is filled in only for {label} cases, which gives the outcome away", level="warning")

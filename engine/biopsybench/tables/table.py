@@ -59,7 +59,7 @@ class Table:
     @cached_property
     def decimal(self) -> DecimalMark | None:
         step = max(1, self.cells.size // _CELLS_FOR_DECIMAL_MARK)
-        return decimal_mark(pd.concat([cells for _, cells in self.cells.iloc[::step].items()], ignore_index=True))
+        return decimal_mark(pd.Series(self.cells.iloc[::step].to_numpy().ravel(), dtype=str))
 
     def scans(self, decimal: DecimalMark | None = None, on_progress: OnProgress = ignore_progress) -> dict[str, Scan]:
         """Look through every column, once, however often the user changes the roles."""

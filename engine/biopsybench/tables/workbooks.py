@@ -50,7 +50,7 @@ def read_workbook(name: str, content: bytes, sheet: str | None, on_progress: OnP
         raise InputError(f"The workbook has no sheet '{sheet}'. Choose among {quoted(sheets, 20)}.")
     if not cells.strip():
         raise InputError(f"The sheet '{chosen}' is empty. Choose a sheet with a row for each case.")
-    table = find_table(name, split(cells.decode(), ",", on_progress=on_progress))
+    table = find_table(name, split(cells, ",", on_progress=on_progress))
     if len(sheets) > 1 and not sheet:
         message = f"Read '{chosen}', the fullest sheet, and not {quoted(each for each in sheets if each != chosen)}."
         table = replace(table, findings=(Finding(message=message), *table.findings))

@@ -100,7 +100,7 @@ class Assessments(BaseModel, frozen=True, extra="forbid"):
         return _by_spelling(self.categories)
 
     def category(self, cell: str) -> str | None:
-        key = re.sub(f"^{self.prefix}", "", value_key(cell))
+        key = re.sub(f"^(?=[a-z]){self.prefix}", "", value_key(cell))
         start, *description = re.split(r" ?[(:=] ?| [-–] | (?=[a-z]{4})", key, maxsplit=1)
         # "4 - suspicious" is 4, but "4 - 5" is not, and neither is "benign versus malignant".
         described = len(start) <= 4 and not re.match(r"c?\d[abc]?$", "".join(description))
