@@ -8,6 +8,7 @@ from typing import Literal
 import numpy as np
 
 from biopsybench.compiled import kernel
+from biopsybench.tables.schema import Kind
 
 Measure = Literal["kstar", "euclidean", "hamming"]
 
@@ -25,7 +26,7 @@ class Distances:
     constant for each new case. The Euclidean one is squared, with every input scaled to its range.
     """
 
-    def __init__(self, new: np.ndarray, stored: np.ndarray, kinds: list[str], measure: Measure, blend: float) -> None:
+    def __init__(self, new: np.ndarray, stored: np.ndarray, kinds: list[Kind], measure: Measure, blend: float) -> None:
         # The kernel checks no index, and the stored cases may come from an uploaded model file.
         self.new, self.stored = new, np.ascontiguousarray(stored.reshape(len(stored), len(kinds)).T)
         nominal = np.array([kind == "nominal" for kind in kinds])
