@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
+from functools import partial
 from typing import Any, TypeVar
 
 import pandas as pd
@@ -19,9 +20,9 @@ class Intervals:
 
     def __init__(self, scores: int) -> None:
         self._at_once = scores <= SCORES_AT_ONCE
-        self._earlier: dict[Any, Future[Any]] = st.session_state.get("interval work", {})
-        self._wanted: dict[Any, Callable[[], Any]] = {}
-        self._missing: list[Any] = []
+        self._work: dict[Any, Future[Any]] = st.session_state.setdefault("interval work", {})
+        self._wanted: set[Any] = set()
+        self._missing: dict[Any, Callable[[], Any]] = {}
         self._notice = st.empty()
 
     def __call__(self, method: Callable[..., Result], *arguments: Any, **named: Any) -> Result:
@@ -30,24 +31,27 @@ class Intervals:
         return method(*arguments, **named, intervals=False) if ready is None else ready
 
     def when_ready(self, method: Callable[..., Result], *arguments: Any, **named: Any) -> Result | None:
-        if self._at_once:
-            return method(*arguments, **named)
         key = (method, repr(named), *(each.name if isinstance(each, pd.Series) else repr(each) for each in arguments))
-        self._wanted[key] = lambda: method(*arguments, **named)
-        if key in self._earlier and self._earlier[key].done():
-            return self._earlier[key].result()
-        self._missing.append(key)
+        self._wanted.add(key)
+        if self._at_once and key not in self._work:
+            finished: Future[Result] = Future()
+            finished.set_result(method(*arguments, **named))
+            self._work[key] = finished
+        if (work := self._work.get(key)) and work.done():
+            return work.result()
+        self._missing[key] = partial(method, *arguments, **named)
         self._notice.caption(":material/hourglass_top: Intervals are pending. The estimates are final.")
         return None
 
     def follow(self) -> None:
         """Call last: start what is missing, so that it does not slow the drawing, and redraw when it is there."""
-        for key in self._earlier.keys() - self._wanted.keys():
-            self._earlier[key].cancel()
-        work = {key: self._earlier.get(key) or _background.submit(job) for key, job in self._wanted.items()}
-        st.session_state["interval work"] = work
+        for key in self._work.keys() - self._wanted:
+            self._work.pop(key).cancel()
+        for key, job in self._missing.items():
+            if key not in self._work:
+                self._work[key] = _background.submit(job)
         if self._missing:
-            _redraw_when_done([work[key] for key in self._missing])
+            _redraw_when_done([self._work[key] for key in self._missing])
 
 
 @st.fragment(run_every=0.5)
