@@ -1,6 +1,7 @@
 """What every evolved model shares, whatever its outcome."""
 
 from dataclasses import dataclass
+from functools import cache
 from typing import Any, ClassVar, Self
 
 import numpy as np
@@ -72,7 +73,7 @@ class FormulaModel(SearchSettings, Model):
 
     def _check_settings(self) -> None:
         """The kernel trusts its settings, so those given in Python meet the same limits as the form's."""
-        entry = ModelEntry(type(self).__name__, "", "", "", type(self))
+        entry = _entry(type(self))
         checked = entry.resolve({name: getattr(self, name) for name in entry.settings.model_fields})
         if wrong := [name for name, value in checked.items() if value != getattr(self, name)]:
             raise InputError(f"{wrong[0]} cannot be the text '{getattr(self, wrong[0])}'. Give it without quotes.")
@@ -121,6 +122,11 @@ class FormulaModel(SearchSettings, Model):
         """Return each case's log-odds, or log hazard ratio. A bag gives the mean of its formulas'."""
         matrix = self.encoding_.matrix(X)
         return sum((formula.log_odds(matrix) / self.bag for formula in self.formulas), np.zeros(len(matrix)))
+
+
+@cache
+def _entry(estimator: type[Model]) -> ModelEntry:
+    return ModelEntry(estimator.__name__, "", "", "", estimator)
 
 
 def _sampled(outcome: Outcome, limit: int | None, rng: np.random.Generator) -> Outcome:

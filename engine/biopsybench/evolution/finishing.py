@@ -20,7 +20,6 @@ def finish(tree: gp.PrimitiveTree, matrix: np.ndarray, outcome: Outcome, setting
     weighted = settings.max_terms > 1
     places = trees.summands(tree) if weighted else [slice(0, len(tree))]
     terms = [gp.PrimitiveTree(tree[place]) for place in places]
-    price = settings.prices["term"] * (len(terms) - 1) + sum(_price(term, settings.prices) for term in terms)
     if outcome.hazard or settings.fitness != "squared_error":
         columns = np.array([trees.evaluate(term, matrix) for term in terms])
         intercept, weights, loss = outcome.fit(columns, settings.ridge)
@@ -43,17 +42,14 @@ def finish(tree: gp.PrimitiveTree, matrix: np.ndarray, outcome: Outcome, setting
         elif settings.fitness == "squared_error":
             loss = outcome.null_loss * (1 - _explained(score, outcome))
     # Ignoring the inputs is free, so any formula has to beat that by its price.
-    return Formula(
-        tree, intercept, float(slope), outcome.null_intercept, loss + price * bool(trees.features_in(tree)), auc
-    )
+    price = _price(terms, settings.prices) if trees.features_in(tree) else 0.0
+    return Formula(tree, intercept, float(slope), outcome.null_intercept, loss + price, auc)
 
 
-def _price(term: gp.PrimitiveTree, prices: dict[str, float]) -> float:
-    return trees.fold(
-        term,
-        lambda value: prices["constant"],
-        lambda place: prices["input"],
-        lambda name, *own: prices[name] + sum(own),
+def _price(terms: list[gp.PrimitiveTree], prices: dict[str, float]) -> float:
+    tokens = [token for term in terms for token in trees.to_tokens(term)]
+    return sum(
+        prices["constant"] if isinstance(token, float) else prices.get(token, prices["input"]) for token in tokens
     )
 
 

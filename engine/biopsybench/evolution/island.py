@@ -8,6 +8,7 @@ from deap import base, gp, tools
 
 from biopsybench.evolution.kernel import breeding, interpreter, lanes, losses, nodes, state
 from biopsybench.evolution.kernel.generations import HISTORY, advance
+from biopsybench.evolution.primitives import MAX_DEPTH
 from biopsybench.evolution.rows import Rows, aligned
 
 if TYPE_CHECKING:
@@ -24,6 +25,8 @@ _GUIDED_MOVES = {
     breeding.NUDGE: 4,
     breeding.WRAP: 3,
 }
+_STACK = 2 * MAX_DEPTH + 8
+"""Each level leaves at most two operands waiting."""
 _FIRST_ROOM = 1200
 """The nodes that a program has room for at first, where there is no limit."""
 
@@ -65,7 +68,6 @@ class Island:
             crossover=settings.crossover_probability,
             mutation=settings.mutation_probability,
             ridge=settings.ridge,
-            term_price=settings.prices["term"],
             total_events=outcome.events.sum(),
             total_exposure=outcome.exposure.sum(),
             null_intercept=outcome.null_intercept,
@@ -84,9 +86,9 @@ class Island:
             front_costs=np.full(state.FRONT_SIZES + 1, np.inf),
             cache=np.zeros((cache_size, 3), np.int64),
             history=np.zeros((settings.generations + 1, len(HISTORY))),
-            holes=np.zeros(2 * state.MAX_DEPTH + 8, np.int64),
-            stack=np.zeros(2 * state.MAX_DEPTH + 8, np.int64),
-            slots=aligned(2 * state.MAX_DEPTH + 8, interpreter.BLOCK_BYTES // 4),
+            holes=np.zeros(_STACK, np.int64),
+            stack=np.zeros(_STACK, np.int64),
+            slots=aligned(_STACK, interpreter.BLOCK_BYTES // 4),
             # The intercept's ones, the terms, and three columns that the Hessian's last group of four may read.
             terms=aligned(1 + terms + 3, rows.padded),
             work=aligned(3, rows.padded),
@@ -169,7 +171,7 @@ class Island:
         for place, each in zip(places, residents, strict=True):
             self._arrays["parents"][place, : len(each.program)] = each.program
             self._arrays["parent_costs"][place] = each.fitness.values[0]
-        self._set(longest=longest, best=self._arrays["parent_costs"].argmin())
+        self._set(longest=longest, best=int(self._arrays["parent_costs"].argmin()))
 
 
 def migrate(islands: list[Island], count: int) -> None:

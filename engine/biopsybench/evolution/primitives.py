@@ -7,6 +7,10 @@ NEAR_ZERO = 1e-6
 """Dividing by anything nearer to zero gives 0, and so does its logarithm."""
 EXP_LIMIT = 30.0
 """The argument of exp is held between this and its negative."""
+MAX_DEPTH = 17
+"""Koza's limit. It bounds the kernel's stacks."""
+MAX_TERMS = 16
+"""The most terms of a sum that can each have a fitted weight."""
 
 
 def divide(a: np.ndarray, b: np.ndarray) -> np.ndarray:

@@ -28,7 +28,7 @@ class Rows:
         with np.errstate(over="ignore"):
             values *= self._scales
         values = values.clip(-_LARGEST, _LARGEST, out=values).astype(np.float32)
-        merged = pd.factorize(pd.util.hash_pandas_object(pd.DataFrame(values), index=False))[0]
+        merged = pd.factorize(np.array([row.tobytes() for row in values], object))[0]
         self.outcome, self.count, self.inputs = outcome, merged.max() + 1, matrix.shape[1]
         self.padded = -(-self.count // lanes.WIDTH) * lanes.WIDTH
         self.columns = aligned(self.inputs, self.padded)
@@ -40,6 +40,9 @@ class Rows:
         self.exposure[: self.count] = np.bincount(merged, outcome.exposure[used])
 
     def in_original_units(self, tree: gp.PrimitiveTree) -> gp.PrimitiveTree:
+        if set(self._scales) == {1}:
+            return tree
+
         def feature(place: int) -> list[trees.Token]:
             return [f"ARG{place}"] if self._scales[place] == 1 else ["mul", self._scales[place], f"ARG{place}"]
 

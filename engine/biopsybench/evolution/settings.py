@@ -5,7 +5,7 @@ from typing import Annotated, Any, Literal
 
 from pydantic import Field
 
-from biopsybench.evolution.primitives import PRIMITIVES
+from biopsybench.evolution.primitives import MAX_DEPTH, MAX_TERMS, PRIMITIVES
 
 PAPER: dict[str, Any] = {
     "population_size": 1000,
@@ -27,8 +27,6 @@ PAPER: dict[str, Any] = {
 }
 """Ludwig's (2010) settings, with our choices where the paper is silent."""
 PAPER_ISLANDS = {"islands": 10, "migrants": 10, "migration_interval": 100}
-
-_MAX_TERMS = 16
 
 
 def setting(title: str, description: str, **limits: Any) -> Any:
@@ -67,7 +65,7 @@ class SearchSettings:
         float, setting("Mutation", "The chance that a child is changed at random.", ge=0, le=1)
     ] = 0.7
     initial_depth: Annotated[int, setting("Initial depth", "The least depth of the first programs.", ge=0, le=8)] = 1
-    max_depth: Annotated[int, setting("Greatest depth", "No program is ever deeper.", ge=2, le=17)] = 12
+    max_depth: Annotated[int, setting("Greatest depth", "No program is ever deeper.", ge=2, le=MAX_DEPTH)] = 12
     term_weights: Annotated[
         bool, setting("Fit term weights", "Fit a weight to each term of the sum. Not used with squared_error.")
     ] = True
@@ -87,10 +85,10 @@ class SearchSettings:
 
     @property
     def max_terms(self) -> int:
-        return _MAX_TERMS if self.term_weights and self.fitness != "squared_error" else 1
+        return MAX_TERMS if self.term_weights and self.fitness != "squared_error" else 1
 
     @property
     def prices(self) -> dict[str, float]:
-        """What each kind of node adds to the loss, in nats. A `term` is the addition and the weight that it needs."""
-        relative = dict.fromkeys(PRIMITIVES, 2.5) | {"constant": 2.0, "input": 0.5, "term": 0.0}
+        """What each kind of node adds to the loss, in nats. The additions and weights between terms are free."""
+        relative = dict.fromkeys(PRIMITIVES, 2.5) | {"constant": 2.0, "input": 0.5}
         return {kind: self.parsimony * price for kind, price in relative.items()}

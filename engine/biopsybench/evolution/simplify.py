@@ -1,5 +1,7 @@
 """Rewrites that give the same value for every finite input. Algebra's x/x = 1 is not one: division is protected."""
 
+from typing import Any
+
 import numpy as np
 from deap import gp
 
@@ -7,15 +9,14 @@ from biopsybench.evolution import trees
 from biopsybench.evolution.primitives import FUNCTIONS
 from biopsybench.evolution.trees import Token
 
-Tokens = list[Token]
-_ZERO: Tokens = [0.0]
+_ZERO: list[Token] = [0.0]
 
 
 def simplify(tree: gp.PrimitiveTree) -> gp.PrimitiveTree:
     return trees.from_tokens(trees.fold(tree, lambda value: [value], lambda place: [f"ARG{place}"], _rewrite))
 
 
-def _rewrite(name: str, *operands: Tokens) -> Tokens:
+def _rewrite(name: str, *operands: Any) -> Any:
     if all(isinstance(operand[0], float) for operand in operands):
         with np.errstate(all="ignore"):
             value = float(FUNCTIONS[name](*(operand[0] for operand in operands)))

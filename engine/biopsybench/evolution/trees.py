@@ -52,7 +52,7 @@ def fold(
     stack: list[Result] = []
     for each in reversed(tree):
         if each.arity:
-            stack.append(function(each.name, *(stack.pop() for _ in range(each.arity))))
+            stack[-each.arity :] = [function(each.name, *stack[: -each.arity - 1 : -1])]
         else:
             stack.append(feature(input_place(each.value)) if isinstance(each.value, str) else constant(each.value))
     return stack.pop()
@@ -66,7 +66,7 @@ def evaluate(tree: gp.PrimitiveTree, matrix: np.ndarray) -> np.ndarray:
 
 
 def features_in(tree: gp.PrimitiveTree) -> list[int]:
-    return sorted(fold(tree, lambda value: set(), lambda place: {place}, lambda name, *sets: set().union(*sets)))
+    return sorted({input_place(each.value) for each in tree if not each.arity and isinstance(each.value, str)})
 
 
 def summands(tree: gp.PrimitiveTree) -> list[slice]:

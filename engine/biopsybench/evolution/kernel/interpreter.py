@@ -52,7 +52,7 @@ _ROUNDER = 1.5 * 2**23
 """Adding this to a float32 leaves the nearest whole number in the low bits."""
 
 
-def _coefficients(function: Any, degree: int, low: float, high: float) -> tuple[float, ...]:
+def _coefficients(function: Any, degree: int, low: float, high: float) -> tuple[Any, ...]:
     fitted = np.polynomial.Chebyshev.interpolate(function, degree, (low, high))
     return tuple(fitted.convert(kind=np.polynomial.Polynomial).coef.round(8).tolist())
 

@@ -9,9 +9,12 @@ from collections.abc import Callable
 from typing import Any
 
 from llvmlite import ir
-from numba import types
+from numba import extending, types
 from numba.core.cgutils import get_or_insert_function
-from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
+from numba.extending import lower_builtin, models, register_model, type_callable
+
+# Its annotations describe the definition, whose first parameter a caller never passes.
+intrinsic: Any = extending.intrinsic
 
 WIDTH = 32
 BYTES = 4 * WIDTH

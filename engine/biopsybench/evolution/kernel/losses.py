@@ -14,7 +14,6 @@ from biopsybench.evolution.kernel.nodes import ADD, INPUT, code_of, subtree_end
 from biopsybench.evolution.kernel.state import (
     BINS,
     HAZARD,
-    MAX_TERMS,
     PARTIAL_AUC,
     SQUARED_ERROR,
     doubles,
@@ -22,7 +21,7 @@ from biopsybench.evolution.kernel.state import (
     plain,
     singles,
 )
-from biopsybench.evolution.primitives import EXP_LIMIT
+from biopsybench.evolution.primitives import EXP_LIMIT, MAX_TERMS
 
 SIDE = MAX_TERMS + 4
 """`algebra` holds the weights, the gradient, the Newton step and then the Hessian, in rows of this length."""
@@ -160,7 +159,7 @@ def _partial_auc(s: Any) -> float:
         bins[place] = 0.0
     for row in range(s.rows):
         position = ((scores[row] - s.null_intercept) / _LOG_ODDS_SPAN + 0.5) * BINS
-        place = 2 * np.int64(BINS - 1.0 if position > BINS - 1 else position if position > 0 else 0.0)
+        place = 2 * int(BINS - 1.0 if position > BINS - 1 else position if position > 0 else 0.0)
         bins[place] += events[row]
         bins[place + 1] += exposure[row] - events[row]
     allowed = left = _MISSED_SHARE * s.total_events
@@ -196,7 +195,6 @@ def cost(s: Any, program: Any) -> float:
     count, start, price = plain(1), plain(1), 0.0
     while start <= program[0]:
         if s.max_terms > 1 and code_of(program[start]) == ADD:
-            price += s.term_price
             start += 1
             continue
         end, term = subtree_end(program, start) if start > 1 else program[0] + 1, s.terms + count * size

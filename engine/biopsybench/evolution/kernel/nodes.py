@@ -10,10 +10,9 @@ import numpy as np
 from deap import gp
 from llvmlite import ir
 from numba import types
-from numba.extending import intrinsic
 
 from biopsybench.evolution import trees
-from biopsybench.evolution.kernel.lanes import BYTES, load, store
+from biopsybench.evolution.kernel.lanes import BYTES, intrinsic, load, store
 from biopsybench.evolution.kernel.state import address_of, inner, plain
 from biopsybench.evolution.primitives import PRIMITIVES
 

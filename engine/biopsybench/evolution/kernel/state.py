@@ -8,16 +8,14 @@ from typing import Any
 
 import numpy as np
 from numba import types
-from numba.extending import intrinsic
 
 from biopsybench.compiled import kernel
+from biopsybench.evolution.kernel.lanes import intrinsic
 
 inner = kernel(cache=False, no_cpython_wrapper=True, no_cfunc_wrapper=True, _nrt=False)
 inlined = kernel(cache=False, no_cpython_wrapper=True, no_cfunc_wrapper=True, _nrt=False, forceinline=True)
 
 SQUARED_ERROR, LIKELIHOOD, PARTIAL_AUC, HAZARD = range(4)
-MAX_DEPTH = 30
-MAX_TERMS = 16
 FRONT_SIZES = 64
 """The best program of each size is kept, and all sizes from this one up share a place."""
 BINS = 512
@@ -30,7 +28,7 @@ _ADDRESSES = """
     draft fragment holes stack instructions constants slots terms work algebra bins
 """.split()  # noqa: SIM905
 _COUNTERS = "generation until best longest roomy computed".split()  # noqa: SIM905
-_NUMBERS = "crossover mutation ridge term_price total_events total_exposure null_intercept null_loss".split()  # noqa: SIM905
+_NUMBERS = "crossover mutation ridge total_events total_exposure null_intercept null_loss".split()  # noqa: SIM905
 
 STATE = np.dtype(
     [(name, np.int64) for name in (*_SETTINGS, *_SHAPES, *_ADDRESSES, *_COUNTERS)]
