@@ -23,7 +23,7 @@ _SELECTIONS = {
     "unknown": "Unknown or mixed",
 }
 _ROLES = ["input", "ignored", "patient", "lesion", "assessment", "date", "site"]
-_KINDS = {"number": "number", "ordinal": "ordered categories", "nominal": "categories"}
+_KINDS: dict[str, str] = {"number": "number", "ordinal": "ordered categories", "nominal": "categories"}
 _DATASETS_KEPT = 6
 
 

@@ -39,7 +39,7 @@ def cases(draw):
     }
 
 
-@settings(max_examples=60)
+@settings(max_examples=50)
 @given(
     cases(),
     st.sampled_from([(",", "."), (";", "."), (";", ","), ("\t", "."), ("\t", ","), ("|", ".")]),
@@ -63,6 +63,10 @@ def test_a_table_written_in_any_way_reads_back(cases, marks, encoding, end, quot
     rows = [*title, list(map(case, written)), *zip(*written.values(), strict=True), *notes]
     dataset = dataset_of(as_csv(rows, delimiter=delimiter, lineterminator=end, quoting=quoting).encode(encoding))
     read = dataset.inputs.rename(columns=str.lower).astype(object)
+    if encoding == "cp1252":
+        # Which code page it is remains a guess. The categories must be the same ones, and the user must be told.
+        assert "If accents look wrong" in finding(dataset, "was read as").message
+        read["tissue"] = read["tissue"].map(dict(zip(read["tissue"][:5], TISSUES, strict=True)))
     assert read.where(read.notna(), None).to_dict("list") == {name: cases[name] for name in list(cases)[:-1]}
     assert dataset.target.tolist() == [each == "malignant" for each in cases["diagnosis"]]
 

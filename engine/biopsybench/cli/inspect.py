@@ -25,6 +25,6 @@ def command(
     columns = describe_columns(dataset)
     width = min(40, max(len("Column"), *(len(column["Column"]) for column in columns)))
     lines = [headline(dataset), ""]
-    for name, role, kind, missing, values in [columns[0].keys(), *(column.values() for column in columns)]:
+    for name, role, kind, missing, values in [list(columns[0]), *(list(column.values()) for column in columns)]:
         lines.append(f"{name:<{width}}  {role:<10}  {kind:<7}  {missing:>7}  {str(values)[:100]}".rstrip())
     typer.echo(printable("\n".join(lines)))

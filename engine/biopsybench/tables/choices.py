@@ -1,6 +1,6 @@
 """What the user may decide about a table, and the questions that only she can answer."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Any, Literal, Self
 
 from pydantic import BaseModel
@@ -57,7 +57,7 @@ class Question:
     """The field of `Choices` that takes the answer."""
     options: dict[str, str]
     """Each possible answer, with its wording."""
-    counts: dict[str, int] = field(default_factory=dict)
+    counts: dict[str, int] | None = None
     """For `meanings`: the outcome values that each need an answer, and their numbers of rows."""
 
 

@@ -37,18 +37,20 @@ class Sheet(NamedTuple):
         return place + 1 + sum(int(cells.str.count(_BREAK).sum()) for _, cells in self.cells.iloc[:place].items())
 
 
-def as_utf8(content: bytes) -> bytes:
+def as_utf8(content: bytes) -> tuple[bytes, str]:
+    """Return the text in UTF-8, and the encoding that it had."""
     # An accent may first occur on the last line, so chardet sees everything unless there is none.
     plain = content.isascii()
     detected = chardet.detect(
         content, max_bytes=_SAMPLE_CHARACTERS if plain else len(content), prefer_superset=not plain
     )
     if detected["encoding"] == "ascii":
-        return content
+        return content, "UTF-8"
     if detected["encoding"] is None:
         kind = "a picture" if str(detected["mime_type"]).startswith("image/") else f"of type {detected['mime_type']}"
         raise InputError(f"This file is {kind}, not a table. Use a CSV, Excel, OpenDocument, ARFF or Parquet file.")
-    return content.decode(detected["encoding"], errors="replace").removeprefix("\ufeff").encode(errors="replace")
+    text = content.decode(detected["encoding"], errors="replace").removeprefix("\ufeff")
+    return text.encode(errors="replace"), detected["encoding"]
 
 
 def read_sheet(content: bytes, on_progress: OnProgress) -> Sheet:
@@ -59,7 +61,8 @@ def read_sheet(content: bytes, on_progress: OnProgress) -> Sheet:
     if all(re.fullmatch(r'("([^"]|"")*")?\s*', line) for line in sample.split("\n")):
         content = re.sub(rb'(?<![^\r\n])"([^\r\n]*)"[ \t]*(?![^\r\n])', rb"\1", content).replace(b'""', b'"')
         sample = _sample(content)
-    dialect = clevercsv.Detector().detect(sample, delimiters=[",", ";", "\t", "|", " "])
+    # An apostrophe within a word is no quotation mark, but would leave CleverCSV undecided.
+    dialect = clevercsv.Detector().detect(re.sub(r"\b'\b", "", sample), delimiters=[",", ";", "\t", "|", " "])
     if dialect is None or not dialect.delimiter:
         raise InputError(
             "No columns were found in this file. Save it as a table, with commas, semicolons or tabs between the cells."

@@ -110,8 +110,8 @@ def _role_findings(roles: dict[str, Role]) -> list[Finding]:
     findings = []
     for role, message in messages.items():
         if names := [name for name, each in roles.items() if each == role]:
-            level = "privacy" if role == "patient" else "note"
-            findings.append(Finding(message=message.format(quoted(names)), column=names[0], level=level))
+            told = message.format(quoted(names))
+            findings.append(Finding(message=told, column=names[0], level="privacy" if role == "patient" else "note"))
     return findings
 
 

@@ -1,6 +1,7 @@
 """Any supported file to a Table. The content decides the format, since extensions often mislead."""
 
 import re
+from dataclasses import replace
 from pathlib import Path
 
 import arff
@@ -12,6 +13,7 @@ from biopsybench.errors import InputError
 from biopsybench.tables import limits
 from biopsybench.tables.delimited import as_utf8, read_sheet, trimmed_frame
 from biopsybench.tables.layout import find_table, named_table
+from biopsybench.tables.schema import Finding
 from biopsybench.tables.table import OnProgress, Table, ignore_progress
 
 _WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
@@ -46,7 +48,7 @@ def read_table(
         return read_workbook(name, content, sheet, on_progress)
     if content.startswith(b"PAR1"):
         return _read_parquet(name, content)
-    content = as_utf8(content)
+    content, encoding = as_utf8(content)
     if not content or content.isspace():
         raise InputError("The file is empty. Save the table again, and check that it has a row for each case.")
     top = content[:100_000].decode(errors="replace")
@@ -54,8 +56,14 @@ def read_table(
         if re.match(rf"(?i)\s*{start}", top):
             raise InputError(f"This file is {kind}, not a table. Open it in a spreadsheet and save it as CSV or .xlsx.")
     if re.search(r"(?i)(^|[\r\n])[ \t]*@relation\b", top):
-        return _read_arff(name, "\n".join(content.decode().splitlines()))
-    return find_table(name, read_sheet(content, on_progress))
+        table = _read_arff(name, "\n".join(content.decode().splitlines()))
+    else:
+        table = find_table(name, read_sheet(content, on_progress))
+    if encoding.lower().startswith("utf"):
+        return table
+    # Older encodings do not announce themselves, and a few accents are little to go on.
+    message = f"The text was read as {encoding}. If accents look wrong, save the file as CSV UTF-8 or .xlsx."
+    return replace(table, findings=(*table.findings, Finding(message=message)))
 
 
 def _read_arff(name: str, text: str) -> Table:

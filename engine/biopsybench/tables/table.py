@@ -13,7 +13,7 @@ from biopsybench.tables.scanning import Scan, scan_column
 from biopsybench.tables.schema import Finding
 from biopsybench.tables.vocabulary import name_key
 
-OnProgress = Callable[[float], None]
+OnProgress = Callable[[float], object]
 """Is told the share of a step that is done, from 0 to 1."""
 
 _CELLS_FOR_DECIMAL_MARK = 40_000
