@@ -104,7 +104,7 @@ def test_a_bad_outcome_is_explained(columns, choices, message):
 def test_follow_up_makes_a_censored_outcome_and_never_an_input():
     later = {"vital status": ["alive", "alive", "dead"], "survival days": [900, 40, 77], "cause of death": "abc"}
     dataset = dataset_with(FOLLOW_UP | later | {"grade": ["I", "II", "III"]}, event="recurrence", time="months")
-    assert dataset.target[:3].tolist() == [(False, 12), (True, 30.5), (False, 60)]
+    assert dataset.target[:3].tolist() == [(False, 1), (True, 30.5 / 12), (False, 5)]
     assert list(dataset.inputs) == ["age", "grade"]
     assert (column(dataset, "months").unit, dataset.schema.words.endpoint) == ("months", "recurrence")
 

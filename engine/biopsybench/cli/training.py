@@ -63,6 +63,10 @@ def run_with_progress(dataset: "Dataset", study: "Study", workers: int | None, c
 def write_comparison(result: "StudyResult", out: Path, judging: Judging | None = None) -> None:
     judging = judging or Judging()
     write_results(result.comparison(judging.zero_positive), out, judging.rule(result.rule.threshold), judging)
+    print_formulas(result)
+
+
+def print_formulas(result: "StudyResult") -> None:
     for label in result.trained:
         if result.study.choice(label).name in ("gp", "dgp"):
             print(printable(f"\n{label}, fitted on all cases: {result.fitted(label).formula_}"))

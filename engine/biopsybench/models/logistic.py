@@ -6,10 +6,11 @@ from typing import Annotated, Any, Self
 import numpy as np
 import pandas as pd
 from pydantic import Field
-from scipy.special import expit, ndtri
+from scipy.special import expit
 
 from biopsybench.fitting.entry import ModelEntry
 from biopsybench.fitting.estimator import Classifier
+from biopsybench.models.contrasts import contrast_errors, ratio_table
 from biopsybench.models.scaling import learn_scaling, scaled
 
 # The covariance is square in the features, so past this many the odds ratios go without intervals.
@@ -43,37 +44,8 @@ class LogisticClassifier(Classifier):
         return expit(scaled(self.encoding_.matrix(X), self.scaling_) @ self.weights_ + self.intercept_)
 
     def odds_ratios(self) -> pd.DataFrame:
-        """Return `input`, the `change` in words, `odds_ratio`, `lower` and `upper`, with 95% Wald intervals.
-
-        A level is set against its input's commonest one. A number rises by the power of ten nearest to
-        its standard deviation, so that inputs in any unit can share a chart. An ordinal input rises by one level.
-        """
-        features, references = self.encoding_.features, self._references()
-        rows = []
-        for place, (feature, reference) in enumerate(zip(features, references, strict=True)):
-            if place == reference or not self.varies_[place]:
-                continue
-            spread = self.scaling_[1, place]
-            step = 10.0 ** round(np.log10(spread)) if feature.input.kind == "number" else 1.0
-            effect = self.weights_[place] - (self.weights_[reference] if reference >= 0 else 0)
-            limits = effect + ndtri(0.975) * self.errors_[place] * np.array([0, -1, 1])
-            name = feature.input.name
-            change = {
-                "number": f"{name}, {step:g} more",
-                "ordinal": f"{name}, a step towards {''.join(feature.input.levels[-1:])}",
-                "nominal": f"{name} {feature.level}, against {features[reference].level}",
-            }[feature.input.kind]
-            rows.append((name, change, *np.exp(limits * step / spread)))
-        return pd.DataFrame(rows, columns=["input", "change", "odds_ratio", "lower", "upper"])
-
-    def _references(self) -> np.ndarray:
-        """Return, for each feature, the feature that it is set against, or -1."""
-        references: list[int] = []
-        for each in self.encoding_.inputs:
-            references += [
-                len(references) + int(np.argmax(each.fill)) if each.kind == "nominal" else -1 for _ in each.fill
-            ]
-        return np.array(references)
+        """Return `input`, the `change` in words, `odds_ratio`, `lower` and `upper`, with 95% Wald intervals."""
+        return ratio_table("odds_ratio", self.encoding_, self.weights_, self.errors_, self.scaling_[1], self.varies_)
 
     def _standard_errors(self, design: np.ndarray, positive: np.ndarray, groups: Any) -> np.ndarray:
         """Return each contrast's standard error, which is cluster-robust where a patient has several rows."""
@@ -86,9 +58,7 @@ class LogisticClassifier(Classifier):
         if groups is not None and pd.Index(groups).has_duplicates:
             by_patient = pd.DataFrame(design * (positive - risk)[:, None]).groupby(np.asarray(groups)).sum().to_numpy()
             covariance = covariance @ (by_patient.T @ by_patient + ridge) @ covariance
-        references = self._references()
-        contrasts = np.eye(len(references), len(covariance)) - (references[:, None] == np.arange(len(covariance)))
-        return np.sqrt((contrasts @ covariance * contrasts).sum(axis=1).clip(0))
+        return contrast_errors(self.encoding_, covariance)
 
 
 ENTRY = ModelEntry(

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 import pandas as pd
 
 from biopsybench.errors import InputError
+from biopsybench.evaluation.memory import remembered
 from biopsybench.models.registry import model_entry
 from biopsybench.studies.plan import Study
 from biopsybench.studies.units import FINAL, UnitResult, expand, run_unit
@@ -18,6 +19,7 @@ if TYPE_CHECKING:
     from biopsybench.evaluation.rule import Rule
     from biopsybench.fitting.entry import ModelEntry
     from biopsybench.fitting.estimator import Model
+    from biopsybench.prognosis.comparison import PrognosisComparison
 
 
 @dataclass(frozen=True, eq=False)
@@ -79,6 +81,13 @@ class StudyResult:
             )
             self._comparisons.setdefault(zero_positive, made)
         return self._comparisons[zero_positive]
+
+    @remembered(1)
+    def prognosis(self) -> "PrognosisComparison":
+        """Return every statistic of a censored outcome."""
+        from biopsybench.prognosis.comparison import PrognosisComparison
+
+        return PrognosisComparison(self.predictions, self.dataset)
 
     @property
     def rule(self) -> "Rule":

@@ -79,6 +79,13 @@ def train(
 
 
 def _merit(target: np.ndarray, scores: np.ndarray) -> float:
-    if np.ptp(target) == 0:
+    if target.dtype.names:
+        from biopsybench.prognosis.metrics import concordance
+        from biopsybench.prognosis.survival import FollowUp
+
+        merit = concordance(FollowUp(target["time"], target["event"]), scores).value
+    else:
+        merit = roc_auc_score(target, scores) if np.ptp(target) else np.nan
+    if np.isnan(merit):
         raise InputError("There are too few cases of one outcome to tune within a fold. Train without tuning.")
-    return float(roc_auc_score(target, scores))
+    return float(merit)

@@ -129,7 +129,7 @@ def _fit_and_score(
         "rows": held_out.index.tolist(),
         "columns": {name: np.asarray(values, float).tolist() for name, values in columns.items()},
     }
-    if unit.repeat == 1 and dataset.outcome_kind == "binary" and not _reads_pixels(dataset, inputs):
+    if unit.repeat == 1 and not _reads_pixels(dataset, inputs):
         share = min(1.0, MAX_SHUFFLED_CASES / (assigned > 0).sum())
         outcome |= _shuffled_scores(model, held_out, share, unit.seed(study))
     return outcome

@@ -14,6 +14,7 @@ from biopsybench.tables.pseudonyms import PSEUDONYM
 from biopsybench.tables.schema import Column, OutcomeKind, Role, Schema
 
 CENSORED = np.dtype([("event", bool), ("time", float)])
+IN_A_YEAR = {"days": 365.25, "weeks": 365.25 / 7, "months": 12, "years": 1}
 
 
 @dataclass(frozen=True, eq=False)
@@ -76,24 +77,27 @@ class Dataset:
 
     @cached_property
     def target(self) -> np.ndarray:
-        """The `y` that estimators take: 1 for malignant, or (event, time) records for a censored outcome."""
+        """The `y` that estimators take: 1 for malignant, or records of the event and the time in years."""
         if self.outcome_kind == "binary":
             return self.positive.astype(np.int8)
         records = np.empty(len(self.cells), CENSORED)
-        records["event"], records["time"] = self.positive, self.values(self.with_role("time")[0])
+        time = self.with_role("time")[0]
+        records["event"], records["time"] = self.positive, self.values(time) / IN_A_YEAR[time.unit]
         return records
 
     @cached_property
     def cases(self) -> pd.DataFrame:
         """What splitting and evaluation need to know of each row.
 
-        Always `truth` (or `event` and `time`) and the integer codes `patient` and `lesion`, which differ for
-        every row where no column says otherwise. Where the dataset has them: `site`, `date`, `assessment` (an
+        Always `truth` (or `event`, and `time` in the file's unit) and the codes `patient` and `lesion`, which differ
+        for every row where no column says otherwise. Where the dataset has them: `site`, `date`, `assessment` (an
         ordered Categorical such as "3", "4A" or "C2", missing where it is no opinion) and `incomplete`
         (BI-RADS 0, or C1).
         """
         cases = pd.DataFrame(self.target if self.outcome_kind == "censored" else {"truth": self.target})
         cases.index = self.cells.index
+        for column in self.with_role("time"):
+            cases["time"] = self.values(column)
         cases["patient"], cases["lesion"] = self.patients, self.lesions
         for column in self.with_role("assessment"):
             cases["assessment"] = self.values(column)

@@ -1,0 +1,88 @@
+"""biopsybench prognosis"""
+
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from biopsybench.cli.options import File, Models, Out, StudyOptions, grouped, listed, printable, say
+from biopsybench.cli.results import print_metrics, write_tables
+from biopsybench.cli.roles import Roles, load_dataset
+from biopsybench.cli.training import print_formulas, run_and_write
+from biopsybench.errors import InputError
+
+if TYPE_CHECKING:
+    from biopsybench.studies.results import StudyResult
+
+
+@grouped
+def command(
+    file: File,
+    out: Out,
+    roles: Roles,
+    study: StudyOptions,
+    models: Models = "cox,survival_network,gp",
+    horizon: Annotated[
+        float | None, typer.Option(metavar="YEARS", help="Default: 5, or less where the follow-up is shorter.")
+    ] = None,
+    without_nodes: Annotated[
+        bool, typer.Option("--without-nodes", help="Train each model a second time without the lymph-node count.")
+    ] = False,
+) -> None:
+    """Train models of the time until recurrence or death, and compare them on patients that they never saw."""
+    from dataclasses import replace
+
+    from biopsybench.prognosis.comparison import check_horizon
+    from biopsybench.prognosis.estimator import follow_up_of
+    from biopsybench.prognosis.nodes import node_inputs
+    from biopsybench.prognosis.years import YEARS
+
+    dataset = load_dataset(file, roles)
+    if dataset.outcome_kind != "censored":
+        raise InputError(
+            "No follow-up time was found. Name the columns with --time and --event, "
+            "or use `biopsybench compare` for an outcome that is a plain yes or no."
+        )
+    follow_up = follow_up_of(dataset.target)
+    if horizon is not None:
+        check_horizon(horizon, min(follow_up.reach, YEARS[-1]))
+    nodes = node_inputs(dataset) if without_nodes else []
+    if without_nodes and not nodes:
+        raise InputError("No input looks like a lymph-node count. Name it with --also-without COLUMN instead.")
+    without = list(dict.fromkeys([*nodes, *listed(study.also_without)]))
+    write = partial(write_prognosis, horizon=horizon)
+    run_and_write(
+        dataset, listed(models), replace(study, also_without=None), out, write, lambda plan: plan.also_without(without)
+    )
+
+
+def write_prognosis(result: "StudyResult", out: Path, horizon: float | None = None) -> None:
+    from biopsybench.prognosis import wording
+    from biopsybench.prognosis.files import result_files
+    from biopsybench.prognosis.groups import good_and_bad
+    from biopsybench.studies.omissions import omissions
+
+    comparison = result.prognosis()
+    if horizon and horizon > comparison.longest:
+        say(f"Note: Too few held-out patients were followed for {horizon:g} years, so the usual horizon stands.")
+        horizon = None
+    horizon = horizon or comparison.usual_horizon
+    tables, headline = result_files(comparison, horizon), wording.headline(comparison, horizon)
+    write_tables(tables, out)
+    for stale in {"birads.csv", "curves.csv", "groups.csv"} - tables.keys():
+        # One left by an earlier run would pass for a result of this one.
+        (out / stale).unlink(missing_ok=True)
+    for note in wording.notes(comparison):
+        say(f"Note: {note}")
+    lines = [headline.answer, *headline.sentences]
+    if horizon and comparison.main in comparison.curves:
+        lines.append(wording.log_rank(good_and_bad(comparison, comparison.main, horizon)))
+    lost = omissions(result)
+    lines += [each.sentence for each in lost] + [each.caution for each in lost[:1] if each.caution]
+    print(printable("\n".join([*lines, *headline.cautions])), end="\n\n")
+    print_metrics(tables["metrics.csv"])
+    for verdict in wording.verdicts(comparison, comparison.main):
+        print(printable(verdict))
+    print_formulas(result)
+    say(f"Wrote {', '.join(tables)} in {out}.")
