@@ -44,6 +44,8 @@ class ModelChoice(BaseModel, frozen=True):
     tune: bool = False
     without: tuple[str, ...] = ()
     """Inputs that this model is not given."""
+    share: float = Field(default=1.0, gt=0, le=1)
+    """Of each training side's patients, for a learning curve. With less than all, there is no final fit."""
     threshold: float | None = None
     """Fixed before these cases were seen, for a frozen model or scores made elsewhere."""
 

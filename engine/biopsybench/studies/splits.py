@@ -43,6 +43,12 @@ def train_and_test(assigned: np.ndarray, patients: np.ndarray, fold: int) -> tup
     return np.flatnonzero((assigned != UNUSED) & ~np.isin(patients, patients[test])), np.flatnonzero(test)
 
 
+def thinned(cases: pd.DataFrame, rows: np.ndarray, share: float, seed: int) -> np.ndarray:
+    """Keep a share of these rows' patients, of each outcome. With one seed, a smaller share lies within a larger."""
+    places, order = shuffled_patients(outcomes(cases)[rows], cases["patient"].to_numpy()[rows], seed)
+    return rows[np.isin(places, np.concatenate([group[: max(1, round(len(group) * share))] for group in order]))]
+
+
 def count_folds(dataset: Dataset, plan: SplitPlan, seed: int) -> int:
     """Return the number of folds in a repeat, having checked that each can be trained and the whole judged."""
     _check_plan(dataset, plan)

@@ -12,7 +12,7 @@ from pydantic import BaseModel, ConfigDict
 from biopsybench.errors import Cancelled, InputError
 from biopsybench.models.registry import model_entry
 from biopsybench.studies.plan import Study
-from biopsybench.studies.splits import assign_folds, count_folds, train_and_test
+from biopsybench.studies.splits import assign_folds, count_folds, thinned, train_and_test
 from biopsybench.tables.dataset import Dataset
 
 if TYPE_CHECKING:
@@ -59,6 +59,7 @@ def expand(dataset: Dataset, study: Study) -> list[Unit]:
         Unit(model=choice.label, repeat=repeat, fold=fold)
         for repeat, fold in [*places, (1, FINAL)]
         for choice in study.models
+        if fold != FINAL or choice.share == 1
     ]
 
 
@@ -115,6 +116,8 @@ def _fit_and_score(
         learn, test = np.arange(len(inputs)), None
     else:
         learn, test = train_and_test(assigned, dataset.cases["patient"].to_numpy(), unit.fold)
+    if choice.share < 1:
+        learn = thinned(dataset.cases, learn, choice.share, unit.seed(study))
     model, tuned = train(dataset, choice, inputs, learn, unit.seed(study), monitor, threads)
     notes = to_plain(model.fold_notes() | ({"tuned": tuned} if tuned else {}))
     if test is None:

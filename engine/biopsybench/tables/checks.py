@@ -68,7 +68,7 @@ def _duplicates(dataset: Dataset, positive: pd.Series, signatures: np.ndarray) -
 
 def _events(dataset: Dataset, positive: pd.Series) -> list[Finding]:
     inputs, words = dataset.with_role("input"), dataset.schema.words
-    parameters = sum(len(column.levels) - 1 if column.kind == "nominal" else 1 for column in inputs)
+    parameters = dataset.parameters
     lesions = np.bincount(dataset.lesions, weights=positive) > 0
     count, label = int(lesions.sum()), words.positive_plural
     if dataset.outcome_kind == "binary" and len(lesions) - count < count:

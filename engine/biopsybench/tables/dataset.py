@@ -59,6 +59,11 @@ class Dataset:
         values = pd.Categorical.from_codes(levels.get_indexer(labels)[places], levels, column.kind == "ordinal")
         return pd.Series(values, index=text.index, name=column.name)
 
+    @property
+    def parameters(self) -> int:
+        """The terms of a regression on the inputs: one for each, or for each category but the first."""
+        return sum(len(column.levels) - 1 if column.kind == "nominal" else 1 for column in self.with_role("input"))
+
     @cached_property
     def missing(self) -> dict[str, int]:
         """The number of empty cells in each column."""

@@ -37,3 +37,8 @@ def about_rows(
         return []
     kept: Sequence[int] = [int(row) for row in rows[:_ROWS_KEPT]]
     return [Finding(message=f"{message} See {rows_text(rows)}.", column=column, rows=tuple(kept), level=level)]
+
+
+def left_out(reason: str, rows: Any, column: str) -> list[Finding]:
+    found = about_rows(f"Left out {counted(len(rows), 'row')} with {reason}.", rows, column)
+    return [finding.model_copy(update={"excluded": len(rows)}) for finding in found]

@@ -7,7 +7,7 @@ import numpy as np
 
 from biopsybench.errors import InputError
 from biopsybench.tables.choices import OpenQuestion, Question, TimeUnit
-from biopsybench.tables.findings import about_rows, counted, quoted, rows_text
+from biopsybench.tables.findings import left_out, quoted, rows_text
 from biopsybench.tables.inputs import Reading, check_decimal_mark
 from biopsybench.tables.scanning import Scan
 from biopsybench.tables.schema import Column
@@ -40,7 +40,7 @@ def read_time(scan: Scan, unit: TimeUnit | None, used: np.ndarray) -> Reading:
                 "Enter the time since the start of follow-up, or leave the cell blank to leave the row out."
             )
     rows = scan.index[~scan.is_filled[scan.places] & used]
-    findings = about_rows(f"Left out {counted(len(rows), 'row')} with no time.", rows, scan.name)
+    findings = left_out("no time", rows, scan.name)
     column = Column(name=scan.name, role="time", kind="number", unit=unit or _unit(scan))
     return Reading(column, scan.plain, findings)
 

@@ -8,7 +8,7 @@ import pandas as pd
 
 from biopsybench.errors import InputError
 from biopsybench.tables.choices import Choices, Meaning, OpenQuestion, Question
-from biopsybench.tables.findings import about_rows, counted, listing, quoted, rows_text
+from biopsybench.tables.findings import counted, left_out, listing, quoted, rows_text
 from biopsybench.tables.scanning import Scan
 from biopsybench.tables.schema import Column, Finding, Words
 from biopsybench.tables.vocabulary import VALUES, Subject, value_key
@@ -120,7 +120,7 @@ def read_outcome(scan: Scan, choices: Choices, censored: bool, radius: Scan | No
     findings = [Finding(message=message, column=scan.name)]
     for reason, chosen in {"no outcome": ~scan.is_filled, f"the outcome {shown.get('leave out')}": truth == -1}.items():
         rows = scan.rows(chosen)
-        findings += about_rows(f"Left out {counted(len(rows), 'row')} with {reason}.", rows, scan.name)
+        findings += left_out(reason, rows, scan.name)
     labels = {"positive": words.positive, "negative": words.negative, "leave out": ""}
     codes = {scan.spellings[key]: labels[meanings[key]] for key in scan.tally}
     column = Column(name=scan.name, role="outcome", levels=(words.negative, words.positive), codes=codes)

@@ -33,6 +33,8 @@ class Finding(BaseModel, frozen=True):
     rows: tuple[int, ...] = ()
     """The first thousand rows concerned."""
     level: Literal["privacy", "warning", "note"] = "note"
+    excluded: int = 0
+    """How many rows were left out for this reason."""
 
 
 class Words(BaseModel, frozen=True):

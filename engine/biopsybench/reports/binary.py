@@ -1,0 +1,184 @@
+"""The results of a study with a binary outcome, as a report gives them."""
+
+import pandas as pd
+
+from biopsybench.evaluation.comparison import Comparison
+from biopsybench.evaluation.labels import area_name, metric_help, metric_label, specificity_name
+from biopsybench.evaluation.rule import Rule
+from biopsybench.evaluation.subgroups import MOST_GROUPS
+from biopsybench.evaluation.wording import INTERVAL
+from biopsybench.figures import tables
+from biopsybench.figures.categories import category_rates_figure, grouped_figure
+from biopsybench.figures.roc import precision_recall_figure, roc_figure
+from biopsybench.figures.usefulness import calibration_figure, decision_figure, distribution_figure, outcomes_figure
+from biopsybench.reports import binary_methods
+from biopsybench.reports.document import Block, Bullets, Figure, KeyNumber, Reading, Results, Section, Table
+from biopsybench.studies.results import StudyResult
+
+ON_FIRST_PAGE = 6
+WITH_BANDS = 3
+
+
+def metrics(result: StudyResult, reading: Reading) -> pd.DataFrame:
+    """Return `model`, `metric`, `value`, `lower` and `upper`: the numbers that a rerun must give again."""
+    comparison, limits = result.comparison(reading.zero_positive), ["value", "lower", "upper"]
+    decisions = comparison.decisions(reading.rule or result.rule)
+    counts = [
+        decisions[["model", name, f"{name}_lower", f"{name}_upper"]]
+        .set_axis(["model", *limits], axis=1)
+        .assign(metric=name)
+        for name in ("spared", "missed")
+    ]
+    table = pd.concat([comparison.metrics(reading.sensitivities, reading.target), *counts], ignore_index=True)
+    return table[["model", "metric", *limits]]
+
+
+def results(result: StudyResult, reading: Reading) -> Results:
+    comparison, rule = result.comparison(reading.zero_positive), reading.rule or result.rule
+    words, headline, decisions = comparison.words, comparison.headline(rule), comparison.decisions(rule)
+    leading = decisions[decisions["model"].isin([*comparison.models[:ON_FIRST_PAGE], comparison.reader])]
+    overview = Figure(
+        "spared-and-missed", "What each would spare and miss, with 95% intervals.", outcomes_figure(leading, words)
+    )
+    at_threshold = Table("Each at its threshold, with 95% intervals.", tables.decisions_table(decisions, words))
+    subgroups = _subgroups(result, comparison, rule)
+    sections = [
+        Section("Results", [at_threshold, *_ranking(comparison, rule, reading)]),
+        Section(f"Beside the {words.reader}", _beside_reader(comparison, rule) if comparison.reader else []),
+        Section("Calibration and usefulness", _usefulness(comparison)),
+        Section("Subgroups", subgroups),
+    ]
+    figures = (headline.spared, tables.COUNT), (headline.missed, tables.COUNT), (headline.risk, tables.SHARE)
+    numbers = [
+        KeyNumber(label, estimate.text(shown, INTERVAL))
+        for label, (estimate, shown) in zip(headline.labels, figures, strict=True)
+    ]
+    answered = result.study.main not in result.failures
+    return Results(
+        question=f"Would a model spare {words.procedures} without missing {words.positive_plural}?",
+        answer=headline.answer if answered else "The main model failed, so this study has no headline.",
+        numbers=numbers if answered else [],
+        summary=[" ".join(headline.sentences[1:]), overview] if answered else [overview],
+        cautions=headline.cautions,
+        sections=sections,
+        methods=[binary_methods.thresholds(comparison, rule), binary_methods.statistics(comparison, reading)],
+        limitations=comparison.notes(),
+        checklist={
+            "12e": "Discrimination, counts at a threshold and, for probabilities, calibration and net benefit.",
+            "15": binary_methods.thresholds(comparison, rule),
+            "23a": "See Results" + (" and Subgroups." if subgroups else ". Add any subgroups that matter."),
+        },
+    )
+
+
+def _ranking(comparison: Comparison, rule: Rule, reading: Reading) -> list[Block]:
+    words, (low, high) = comparison.words, reading.sensitivities
+    points = comparison.reader_points() if comparison.reader else None
+    band, marks = comparison.roc_band((comparison.main,)), comparison.decisions(rule)
+    reader = f" Diamonds are the {words.reader}'s cut-offs, with 95% intervals." if comparison.reader else ""
+    measured = comparison.metrics(reading.sensitivities, reading.target, assessed=True)
+    names = ["auc", area_name(reading.sensitivities), specificity_name(reading.target)]
+    explained = " ".join(f"{metric_label(name)}: {metric_help(name)}" for name in names)
+    blocks: list[Block] = [
+        Figure(
+            "roc",
+            f"ROC curves, with the 95% band of {comparison.main}. Dots mark the thresholds, and the grey strip is "
+            f"sensitivity from {low:.0%} to {high:.0%}.{reader}",
+            roc_figure(comparison.roc(), words, points, band, marks, reading.sensitivities),
+        ),
+        Table(f"Discrimination, with 95% intervals. {explained}", tables.metrics_table(measured, names)),
+    ]
+    pairs = comparison.pairs(reading.sensitivities, reading.target)
+    if len(pairs := pairs[pairs["metric"] == "auc"]):
+        blocks.append(Bullets(comparison.verdicts("auc", reading.sensitivities, reading.target, comparison.main)))
+        blocks.append(Table("Paired differences in AUC, with 95% intervals.", tables.pairs_table(pairs)))
+    return blocks
+
+
+def _beside_reader(comparison: Comparison, rule: Rule) -> list[Block]:
+    words, main = comparison.words, comparison.main
+    paired, rates = comparison.against_reader(rule), comparison.category_rates()
+    blocks: list[Block] = [
+        " ".join(paired["sentence"][paired["model"] == main]),
+        Table(f"Each model against the {words.reader}.", tables.against_reader_table(paired, words)),
+    ]
+    if comparison.default_downgrade:
+        second = comparison.second_look(rule)
+        blocks += [
+            " ".join(second["sentence"][second["model"] == main]),
+            Table(
+                f"A second look: her decision stands, except that the model may downgrade category "
+                f"{' or '.join(comparison.default_downgrade)}.",
+                tables.against_reader_table(second, words, "With a second look"),
+            ),
+        ]
+    by_category = comparison.birads(rule)
+    within = by_category[by_category["reading"] == "within"].sort_values("category", kind="stable")
+    headings = tables.count_headings(words)
+    for measure, title in {"sensitivity": headings["tp"], "specificity": headings["tn"]}.items():
+        drawn = grouped_figure(within, "category", measure, ("Category", f"{title} ({measure})"))
+        blocks.append(Figure(f"{measure}-by-category", f"{title} within each category, with 95% intervals.", drawn))
+    counts = tables.counts_table(within[within["model"] == main], words, "category", "Category")
+    observed = f"How often each category was {words.positive}, with 95% intervals."
+    blocks += [
+        Table(f"{main} within each of the {words.reader}'s categories.", counts.drop(columns="Model")),
+        Figure("category-rates", observed, category_rates_figure(rates, words)),
+        Table(f"{observed} {comparison.category_note()}", tables.category_rates_table(rates, words)),
+    ]
+    if comparison.schema.scale == "fnac":
+        blocks.append(Table("Cytology audit.", tables.audit_table(comparison.cytology_audit())))
+    return blocks
+
+
+def _usefulness(comparison: Comparison) -> list[Block]:
+    words, main = comparison.words, comparison.main
+    blocks: list[Block] = ["No score here is a probability, so there is no calibration or decision curve."]
+    if risks := tuple(comparison.probabilities[:WITH_BANDS]):
+        names = ["brier", "calibration_slope", "calibration_intercept", "net_benefit_at_0.1"]
+        blocks = [
+            Figure(
+                "calibration",
+                "Calibration, in bins of equal count, with 95% bands. Risks that can be believed lie on the diagonal.",
+                calibration_figure(comparison.calibration(risks), words),
+            ),
+            Table(
+                "Calibration and net benefit, with 95% intervals. The ideal slope is 1, and the ideal intercept 0.",
+                tables.metrics_table(comparison.metrics(assessed=True), names),
+            ),
+            Figure(
+                "decision-curve",
+                "Decision curves, with 95% bands. At the risk that one would act on, the highest does the most good.",
+                decision_figure(comparison.decision_curve(risks), words),
+            ),
+        ]
+    points = comparison.reader_points() if comparison.reader else None
+    curves = comparison.precision_recall(tuple(comparison.models[:WITH_BANDS]))
+    return [
+        *blocks,
+        Figure(
+            "precision-recall",
+            "Precision–recall curves, with 95% bands.",
+            precision_recall_figure(curves, words, comparison.prevalence().value, points),
+        ),
+        Figure(
+            "score-distribution",
+            f"The scores of {main}, by outcome.",
+            distribution_figure(comparison.risk_distribution((main,)), main in comparison.probabilities),
+        ),
+    ]
+
+
+def _subgroups(result: StudyResult, comparison: Comparison, rule: Rule) -> list[Block]:
+    """Report by site and by age, which need no choosing after the results are known."""
+    dataset, blocks = result.dataset, []
+    for column in dataset.schema.columns:
+        if column.role == "site" or (column.role == "input" and column.name.lower() == "age"):
+            values = dataset.values(column)
+            if column.kind == "number" or 1 < values.nunique() <= MOST_GROUPS:
+                found = comparison.subgroups(values, rule)
+                cells = tables.counts_table(
+                    found[found["model"] == comparison.main], comparison.words, "group", "Group"
+                )
+                caption = f"{comparison.main} by {column.name}, at its overall threshold, with 95% intervals."
+                blocks.append(Table(caption, cells.drop(columns="Model")))
+    return list(blocks)

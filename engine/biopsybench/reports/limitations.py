@@ -1,0 +1,63 @@
+"""What any study's results cannot show, given how it was run."""
+
+from biopsybench.evaluation.sample_size import binary_sizes, cautious_r2, highest_r2
+from biopsybench.reports.cases import lesions
+from biopsybench.reports.methods import is_trained
+from biopsybench.studies.results import StudyResult
+from biopsybench.tables.dataset import Dataset
+
+_BY_SPLIT = {
+    "date": "The test cases are later ones from the same source. The results may not carry over to another clinic.",
+    "site": "Each site was tested by models from the others. A site unlike all of these may do worse.",
+    "outside": "The scores were made elsewhere. If their model ever saw these cases, the results flatter it.",
+    "validation": "This is one validation, on one set of cases. Report any others of the same model beside it.",
+}
+_INTERNAL = "Training and test cases come from one source. The results may not carry over to another clinic or time."
+
+
+def limitations(result: StudyResult) -> list[str]:
+    dataset = result.dataset
+    found = [
+        _BY_SPLIT.get(result.study.split.kind, _INTERNAL),
+        "These are past cases. Nothing here shows what would happen to women whose care followed a model.",
+    ]
+    if is_trained(result):
+        if not dataset.with_role("patient"):
+            found.append(
+                "No column identified patients. If a woman has several rows, she may be on both sides of a split, "
+                "which flatters the models."
+            )
+        found.append(sample_size(result))
+        found.append(
+            "This report knows of this study alone. If other models or settings were tried on the same cases first, "
+            "the results are optimistic."
+        )
+    if dataset.with_role("assessment") and is_trained(result) and dataset.schema.scale == "birads":
+        found.append(
+            "Inputs such as shape and margin are the radiologist's own readings, so a model built on them is an aid "
+            "to her, and not a second reader."
+        )
+    return list(filter(None, found))
+
+
+def sample_size(result: StudyResult) -> str:
+    dataset = result.dataset
+    positive = lesions(dataset)["positive"]
+    if dataset.outcome_kind != "binary" or not is_trained(result) or not dataset.parameters or positive.all():
+        return ""
+    share = float(positive.mean())
+    needed = max(binary_sizes(cautious_r2(highest_r2(share)), dataset.parameters, share))
+    return (
+        f"For a regression with {dataset.parameters:,} parameters and this share of outcomes, Riley's criteria ask "
+        f"for {needed:,} cases, if it explains a cautious 15% of the variation. This study has {len(positive):,}. "
+        "More flexible models need more."
+    )
+
+
+def data_checks(dataset: Dataset, with_rows: bool) -> list[str]:
+    """Return what was found in reading the file. A finding about single rows may quote their cells."""
+    findings = [each for each in dataset.schema.findings if not each.excluded]
+    shown = [each.message for each in findings if with_rows or not each.rows]
+    if hidden := len(findings) - len(shown):
+        shown.append(f"Further findings about single rows: {hidden}. They are on the Data page.")
+    return shown
