@@ -1,6 +1,6 @@
 """Loading a table, beside `pandas.read_csv`: python -m benchmarks.reading [ROWS]
 
-Ours is the whole job: finding the dialect and the header, every column's role, pseudonyms and findings.
+Reading finds the dialect, the header and the cells. The whole job adds roles, numbers, pseudonyms and findings.
 """
 
 import sys
@@ -24,6 +24,12 @@ def measurements(rows: int, columns: int = 20) -> pd.DataFrame:
     rng = np.random.default_rng(0)
     frame = pd.DataFrame(rng.normal(size=(rows, columns - 1)).round(5)).add_prefix("feature ")
     return frame.assign(diagnosis=rng.choice(["benign", "malignant"], rows))
+
+
+def with_gaps(rows: int) -> pd.DataFrame:
+    frame = measurements(rows)
+    gaps = np.random.default_rng(1).random(frame.shape) < 0.02
+    return frame.astype(str).mask(gaps & (frame.columns != "diagnosis"), "NA")
 
 
 def grades(rows: int) -> pd.DataFrame:
@@ -59,18 +65,20 @@ def seconds(work: Callable[[], object]) -> float:
 def compare(label: str, frame: pd.DataFrame, path: Path) -> None:
     options = pyarrow.csv.WriteOptions(quoting_style="none")
     pyarrow.csv.write_csv(pa.Table.from_pandas(frame), path, options)
-    runs = [(seconds(lambda: pd.read_csv(path)), seconds(lambda: build_dataset(read_table(path)))) for _ in range(RUNS)]
-    theirs, ours = np.min(runs, axis=0)
+    jobs = (lambda: pd.read_csv(path), lambda: read_table(path), lambda: build_dataset(read_table(path)))
+    theirs, *ours = np.min([[seconds(job) for job in jobs] for _ in range(RUNS)], axis=0)
     size = f"{len(frame):,} × {frame.shape[1]:,} | {path.stat().st_size / 2**20:.0f}"
-    print(f"| {label} | {size} | {theirs:.2f} | {ours:.2f} | {ours / theirs:.1f} |", flush=True)
+    times = " | ".join(f"{each:.2f} ({each / theirs:.1f}×)" for each in ours)
+    print(f"| {label} | {size} | {theirs:.2f} | {times} |", flush=True)
 
 
 def main(rows: int) -> None:
-    print("| Table | Rows × columns | MB | `read_csv` (s) | biopsybench (s) | Ratio |\n|---|---|---|---|---|---|")
+    print("| Table | Rows × columns | MB | `read_csv` (s) | Read (s) | Whole job (s) |\n|---|---|---|---|---|---|")
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder) / "table.csv"
         compare("Measurements", measurements(rows // 10), path)
         compare("Measurements", measurements(rows), path)
+        compare("Measurements, 2% NA", with_gaps(rows), path)
         compare("Grades from 1 to 10", grades(rows), path)
         compare("Clinic export: identifiers, dates, words, numbers", clinic(rows), path)
         compare("Wide", measurements(rows // 500, 2000), path)

@@ -171,3 +171,11 @@ def test_the_user_can_change_a_type():
     assert dataset_with({"shape": [3, 1, 2]}, kinds={"shape": "number"}).inputs["shape"].dtype == np.float64
     with pytest.raises(InputError, match="Row 1 gives 'shape' as 'oval'"):
         dataset_with({"shape": ["oval", "round"]}, kinds={"shape": "number"})
+
+
+@pytest.mark.parametrize("last", ["NA", "n/a", "-999"])
+def test_a_long_column_is_read_like_a_short_one(last):
+    numbers = np.random.default_rng(0).random(2998).round(7).tolist()
+    dataset = dataset_with({"stiffness": ["NA", *numbers, last]}, 3000)
+    np.testing.assert_array_equal(dataset.inputs["stiffness"], [np.nan, *numbers, np.nan])
+    assert finding(dataset, "'NA' is read as missing") and dataset.missing["stiffness"] == 2

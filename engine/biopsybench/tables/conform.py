@@ -48,16 +48,23 @@ def conform(table: Table, columns: Sequence[Column], choices: Choices | None = N
     return Conformed(inputs, findings, sources)
 
 
-def match_columns(table: Table, columns: Sequence[Column]) -> dict[str, str]:
+def pair_columns(names: Sequence[str], wanted: Sequence[str]) -> dict[str, str]:
     """Try the exact name, then its words in any order, then the vocabulary's other names for a descriptor."""
     sources: dict[str, str] = {}
     for likeness in (str, _squashed, _word_set, _descriptor):
+        if len(sources) == len(wanted):
+            break
         free: dict[object, list[str]] = {}
-        for name in set(table.names) - set(sources.values()):
+        for name in set(names) - set(sources.values()):
             free.setdefault(likeness(name), []).append(name)
-        for column in columns:
-            if column.name not in sources and len(free.get(likeness(column.name), [])) == 1:
-                sources[column.name] = free.pop(likeness(column.name))[0]
+        for name in wanted:
+            if name not in sources and len(free.get(likeness(name), [])) == 1:
+                sources[name] = free.pop(likeness(name))[0]
+    return sources
+
+
+def match_columns(table: Table, columns: Sequence[Column]) -> dict[str, str]:
+    sources = pair_columns(table.names, [column.name for column in columns])
     if absent := [column.name for column in columns if column.name not in sources]:
         raise InputError(
             f"The model needs {quoted(absent, 12)}, but the file has only {quoted(table.names, 12)}. "

@@ -109,7 +109,7 @@ class Scan:
 def scan_column(name: str, cells: pd.Series, mark: DecimalMark | None) -> Scan:
     sample = pa.array(cells.array)[:_SAMPLE]
     # Looking up a million values that hardly ever repeat would cost more than it saves.
-    if len(cells) >= _SAMPLE and len(sample.unique()) > 0.95 * _SAMPLE:
+    if len(cells) >= _SAMPLE and len(sample.unique()) > 0.85 * _SAMPLE:
         places, values = _every_place(len(cells)), cells.reset_index(drop=True)
     else:
         places, uniques = pd.factorize(cells)
@@ -118,6 +118,13 @@ def scan_column(name: str, cells: pd.Series, mark: DecimalMark | None) -> Scan:
     numbers = _floats_if_plain(values, mark)
     if numbers is not None:
         return found(values, values, numbers)
+    if len(values) > _SAMPLE:
+        # Measurements with a marker here and there need none of the slower searches below.
+        top = values[:_SAMPLE]
+        markers = tuple(top[is_marker(top)].unique())
+        blanked = values.mask(values.isin(markers), "") if markers else values
+        if markers and (numbers := _floats_if_plain(blanked, mark)) is not None:
+            return found(blanked, blanked, numbers, markers=markers)
 
     # Most cells of a large column are plain numbers or codes such as P123, and need no more work.
     usual = values.str.fullmatch(PLAIN if mark != "comma" else "[0-9]+").to_numpy()
