@@ -19,6 +19,12 @@ with actions.container(horizontal=True):
     if st.button("Report", icon=":material/description:"):
         st.switch_page("pages/report.py", query_params={"study": info.id})
 
+if info.study.split.kind == "validation":
+    from biopsybench.frozen.validation import validation_of
+
+    if validation := validation_of(result):
+        st.info(plain(" ".join(validation.sentences())), icon=":material/lock:")
+
 result = with_other_studies(result, others)
 for label, reason in result.failures.items():
     st.error(f"{plain(label)} failed, so it has no score. {plain(reason)}")

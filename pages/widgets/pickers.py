@@ -46,8 +46,8 @@ def pick_dataset(outcome: "OutcomeKind | None" = None, label: str = "Dataset") -
     return PickedDataset(info, workspace().dataset(info.id))
 
 
-def pick_study(outcome: "OutcomeKind | None" = None, label: str = "Study") -> PickedStudy:
-    """Return the chosen finished study. Where there is none, say what to do and stop the page."""
+def pick_study(outcome: "OutcomeKind | None" = None, label: str = "Study", trained: bool = False) -> PickedStudy:
+    """Return the chosen finished study, and if `trained`, one that fitted models. Without any, stop the page."""
     listed = workspace().studies(status="finished", outcome_kind=outcome)
     # A link may name one that is older than those listed, or that has not finished.
     if (wanted := _wanted("study")) and wanted not in [each.id for each in listed]:
@@ -58,6 +58,7 @@ def pick_study(outcome: "OutcomeKind | None" = None, label: str = "Study") -> Pi
             elif linked.status in ("queued", "running"):
                 st.info(f"The study {plain(linked.name)} is still training.")
                 st.page_link("pages/train.py", label="Watch its progress", query_params={"study": wanted})
+    listed = [each for each in listed if not (trained and each.study.split.kind in ("outside", "validation"))]
     if not listed:
         _refuse_dead_link("study", workspace().item)
         nothing_yet("No study that this page can show has finished yet.", "train", "Train models")

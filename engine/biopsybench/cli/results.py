@@ -58,6 +58,22 @@ def check_out(out: Path) -> None:
         raise InputError(f"Nothing can be written in {nearest}: {error.strerror}. Give --out another folder.") from None
 
 
+def check_out_file(out: Path, *sources: Path) -> None:
+    if out.exists() and not out.is_file():
+        raise InputError(f"{out} is a folder or a device. Give --out the name of a file.")
+    if out.exists() and any(out.samefile(source) for source in sources):
+        raise InputError(f"{out} is being read, and would be overwritten. Give --out another name.")
+    check_out(out.parent)
+
+
+def write_file(content: bytes, out: Path) -> None:
+    """Replace the file whole or not at all."""
+    out.parent.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory(dir=out.parent) as draft:
+        Path(draft, out.name).write_bytes(content)
+        Path(draft, out.name).replace(out)
+
+
 def write_results(
     comparison: "Comparison", out: Path, rule: "Rule | None" = None, judging: Judging | None = None
 ) -> None:

@@ -14,19 +14,23 @@ ROW_HEIGHT = 36
 LABEL_WIDTH = 34
 
 
-def importance_figure(importance: pd.DataFrame, model: str) -> go.Figure:
-    drawn = style.figure("AUC lost when the input is shuffled")
+def importance_figure(importance: pd.DataFrame, model: str, measure: str = "AUC") -> go.Figure:
+    drawn = style.figure(f"{measure[0].upper()}{measure[1:]} lost when the input is shuffled")
     estimates = importance[["loss", "lower", "upper"]].to_numpy()
-    return _add_estimates(drawn, importance["input"].tolist(), estimates, style.colour(model), 0, ".3f")
+    return add_estimates(drawn, importance["input"].tolist(), estimates, style.colour(model), 0, ".3f")
 
 
 def odds_ratio_figure(ratios: pd.DataFrame, model: str, words: Words) -> go.Figure:
-    drawn = style.figure(f"Odds ratio for {style.text(words.positive)}")
-    estimates = ratios[["odds_ratio", "lower", "upper"]].to_numpy()
+    return ratio_figure(ratios, "odds_ratio", model, f"Odds ratio for {words.positive}")
+
+
+def ratio_figure(ratios: pd.DataFrame, ratio: str, model: str, title: str) -> go.Figure:
+    drawn = style.figure(style.text(title))
+    estimates = ratios[[ratio, "lower", "upper"]].to_numpy()
     narrow = np.nanmax(estimates) / np.nanmin(estimates) < 1000
     ticks = np.outer(10.0 ** np.arange(-6, 7), [1, 2, 5] if narrow else [1]).ravel()
     drawn.update_xaxes(type="log", tickvals=ticks, ticktext=[f"{tick:g}" for tick in ticks])
-    return _add_estimates(drawn, ratios["change"].tolist(), estimates, style.colour(model), 1, ".2f")
+    return add_estimates(drawn, ratios["change"].tolist(), estimates, style.colour(model), 1, ".2f")
 
 
 def effect_figure(effect: pd.Series, model: str, words: Words) -> go.Figure:
@@ -43,7 +47,7 @@ def effect_figure(effect: pd.Series, model: str, words: Words) -> go.Figure:
     return drawn.update_yaxes(range=[0, 1.02], tickformat=".0%")
 
 
-def _add_estimates(
+def add_estimates(
     drawn: go.Figure, labels: Sequence[str], estimates: np.ndarray, colour: str, no_effect: float, digits: str
 ) -> go.Figure:
     """Draw a row for each (value, lower, upper), the first at the top."""

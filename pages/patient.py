@@ -1,0 +1,40 @@
+"""One patient: her risk from a study's models or from a frozen one, and the reasons for it."""
+
+import streamlit as st
+
+from biopsybench.frozen.freezing import READS_PIXELS, freezable, freeze
+from biopsybench.store.frozen_models import KIND, source_datasets
+from pages.widgets.frozen.picking import held, pick_model
+from pages.widgets.patient.view import show_patient
+from pages.widgets.pickers import nothing_yet, pick_study
+from pages.widgets.session import workspace
+
+st.title("What is this patient's risk?")
+records, way = workspace().records(KIND), "study"
+if records:
+    ways = {"study": "A study's models", "frozen": "A frozen model"}
+    linked = "model" in st.query_params or not workspace().count_studies(status="finished")
+    way = st.segmented_control(
+        "Use",
+        ways,
+        default="frozen" if linked else "study",
+        required=True,
+        format_func=ways.__getitem__,
+        key="patient way",
+        label_visibility="collapsed",
+    )
+
+if way == "frozen":
+    _, model = pick_model(records)
+    show_patient([model], source_datasets(workspace(), model.card).get(model.card.data_hash))
+else:
+    left, right = st.columns([3, 2])
+    with left:
+        info, result = pick_study(trained=True)
+    if not (labels := freezable(result)):
+        nothing_yet(f"Every model of this study failed, or {READS_PIXELS}. Choose another.", "train", "Train models")
+    main = right.selectbox("Model", labels, key=f"patient model {info.id}", persist_state="session")
+    models = held(info.id, lambda: [freeze(result, label) for label in labels])
+    ordered = sorted(models, key=lambda each: each.card.label != main)
+    show_patient(ordered, result.dataset, study=result)
+st.caption("What you enter here is not stored.")

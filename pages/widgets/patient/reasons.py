@@ -1,0 +1,78 @@
+"""What lies behind her risk."""
+
+import pandas as pd
+import streamlit as st
+
+from biopsybench.belief.wording import percent
+from biopsybench.figures.patient import among_cases_figure, drivers_figure, what_if_figure
+from biopsybench.frozen.held_out import drawn_log_odds
+from biopsybench.frozen.model import FrozenModel
+from biopsybench.frozen.patient import GREY_ZONE, drivers, grey_zone, what_if
+from biopsybench.frozen.profile import written
+from biopsybench.models.cbr import CaseBasedClassifier
+from biopsybench.tables.dataset import Dataset
+from pages.widgets.case_views import show_similar_cases
+from pages.widgets.charts import show
+from pages.widgets.text import plain
+
+MOST_DRIVERS = 8
+
+
+def show_drivers(model: FrozenModel, case: pd.DataFrame, key: str) -> None:
+    start, added = drivers(model, case)
+    worded = {each.name: f"{each.title}: {written(case[each.name].iloc[0])}" for each in model.card.profiles}
+    shown = added[:MOST_DRIVERS].rename(worded)
+    sentence = (
+        f"A mix of all the training findings gives {percent(start)}, and hers give {percent(start + added.sum())}."
+    )
+    if added.abs().max() > 0:
+        sentence += f" The finding that counts most is “{shown.index[0]}”, which "
+        sentence += "raises the risk." if added.iloc[0] > 0 else "lowers the risk."
+    if len(added) > MOST_DRIVERS:
+        shown[f"The other {len(added) - MOST_DRIVERS} together"] = added[MOST_DRIVERS:].sum()
+    st.write(plain(sentence))
+    show(drivers_figure(shown), f"{key}-drivers", about=sentence)
+    st.caption("The bars share out that difference (Shapley values). They show how the model reasons, not causes.")
+
+
+def show_what_if(model: FrozenModel, case: pd.DataFrame, key: str) -> None:
+    profiles = {each.name: each for each in model.card.profiles if each.known}
+    name = st.selectbox("Finding to change", profiles, key=f"{key} what if", width=320, persist_state="session")
+    risks = what_if(model, case, profiles[name])
+    lowest, highest = (f"{percent(risks[each])} ({written(each)})" for each in (risks.idxmin(), risks.idxmax()))
+    sentence = f"If only {name} were different, her risk would run from {lowest} to {highest}."
+    if percent(risks.min()) == percent(risks.max()):
+        sentence = f"Whatever {name} is, her risk stays at {percent(risks.min())}."
+    st.write(plain(sentence))
+    figure = what_if_figure(risks, case[name].iloc[0], model.card.label, model.card.words)
+    show(figure, f"{key}-what-if", about=sentence)
+
+
+def show_among_cases(model: FrozenModel, case: pd.DataFrame, key: str) -> None:
+    held_out, words, risk = model.card.held_out, model.card.words, float(model.scores(case)[0])
+    if held_out is None:
+        return
+    place, zone = float(drawn_log_odds(risk)), grey_zone(held_out)
+    if zone and zone[0] <= place <= zone[1]:
+        sentence = f"She falls in the grey zone, where {words.negative} and {words.positive} cases are both common."
+    else:
+        side = words.positive if held_out.densities.risk(place) > 0.5 else words.negative
+        sentence = f"She falls outside the grey zone, where most past cases were {side}."
+    st.write(plain(sentence))
+    show(among_cases_figure(held_out, risk, words), f"{key}-densities", about=sentence)
+    st.caption(
+        plain(
+            "This is Xcyt's view. Each curve shows the risks that past cases of one outcome were given while held out. "
+            f"In the grey zone, {GREY_ZONE[0]:.0%} to {GREY_ZONE[1]:.0%} of them were {words.positive}. "
+            f"A risk below it can still call for a {words.procedure}."
+        )
+    )
+
+
+def show_similar(model: FrozenModel, case: pd.DataFrame, dataset: Dataset | None) -> None:
+    if dataset is None:
+        st.info("Similar cases are patients' records, so they appear only to those who may see the training dataset.")
+        return
+    columns = {column.name: column for column in dataset.schema.columns}
+    inputs = pd.DataFrame({each.name: dataset.values(columns[each.name]) for each in model.card.profiles})
+    show_similar_cases(CaseBasedClassifier().fit(inputs, dataset.target), case, model.card.words, inputs.index)

@@ -1,0 +1,90 @@
+import gzip
+import json
+import pickle
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from biopsybench.errors import InputError
+from biopsybench.frozen.files import VERSION, read_model, write_model
+from biopsybench.frozen.freezing import freezable, freeze
+from biopsybench.frozen.model import checksum
+from biopsybench.models.logistic import LogisticClassifier
+from tests.frozen.models import EVERY_MODEL, example_model, small_model, study_of
+from tests.models import made_up
+
+
+def rewritten(change):
+    parsed = json.loads(write_model(example_model()))
+    change(parsed)
+    parsed["checksum"] = checksum({part: parsed[part] for part in ("card", "fit", "probes")})
+    return json.dumps(parsed).encode()
+
+
+@pytest.mark.parametrize(("outcome", "name"), EVERY_MODEL)
+def test_every_model_comes_back_from_its_file_the_same(outcome, name):
+    model, inputs = small_model(outcome, name), made_up.table(outcome).inputs
+    written = write_model(model)
+    restored = read_model(written)
+    np.testing.assert_equal(restored.score_columns(inputs), model.score_columns(inputs))
+    assert restored.identity == model.identity
+    assert json.loads(written)["holds_training_cases"] == (name in ("cbr", "svm"))
+
+
+@pytest.mark.parametrize("version", range(1, VERSION + 1))
+def test_files_of_every_format_still_give_their_recorded_scores(version):
+    lines = gzip.decompress(Path(__file__).with_name(f"version_{version}.jsonl.gz").read_bytes()).splitlines()
+    assert {"gp", "logistic", "forest", "cox"} < {read_model(line).card.name for line in lines}
+
+
+def test_the_fit_is_on_all_cases_and_the_threshold_is_from_held_out_scores(mammographic):
+    result = study_of(mammographic, "logistic")
+    model = freeze(result, "logistic", 0.9)
+    refit = LogisticClassifier().fit(mammographic.inputs, mammographic.target)
+    np.testing.assert_allclose(model.scores(mammographic.inputs), refit.predict_proba(mammographic.inputs)[:, 1])
+    cancers = result.predictions.query("truth == 1").join(mammographic.cases["assessment"], on="row").dropna()["score"]
+    assert (cancers >= model.card.threshold).mean() >= 0.9 > (cancers > model.card.threshold).mean()
+    assert model.card.data_hash == mammographic.hash
+    assert "scikit-learn" in model.card.software
+
+
+def test_no_probe_is_a_patient():
+    from biopsybench.tables.examples import load_example
+
+    probes = np.array(list(json.loads(write_model(example_model("wdbc")))["probes"]["cases"].values()), float).T
+    shared = np.isclose(probes[:, None], load_example("wdbc").inputs.to_numpy()).sum(axis=2)
+    assert shared.max() <= 3
+
+
+def test_a_model_that_now_computes_differently_fails_its_own_check(monkeypatch):
+    written, risk = write_model(example_model()), LogisticClassifier._risk
+    monkeypatch.setattr(LogisticClassifier, "_risk", lambda self, X: risk(self, X) * 0.999)
+    with pytest.raises(InputError, match="failed its own check"):
+        read_model(written)
+
+
+@pytest.mark.parametrize(
+    ("make", "message"),
+    [
+        (lambda: b"", "not a biopsybench model"),
+        (lambda: pickle.dumps({"format": "biopsybench model"}), "not a biopsybench model"),
+        (lambda: write_model(example_model())[:-50], "cut short"),
+        (lambda: write_model(example_model()).replace(b'"threshold":0.', b'"threshold":0.0'), "was changed"),
+        (lambda: rewritten(lambda file: file.update(version=VERSION + 1)), "Upgrade"),
+        (lambda: rewritten(lambda file: file["card"].update(name="no_such_model")), "this version lacks"),
+        (lambda: rewritten(lambda file: file["fit"]["learned"].pop("weights_")), "damaged"),
+        (lambda: rewritten(lambda file: file["fit"]["learned"].update(intercept_=3.0)), "failed its own check"),
+        (lambda: rewritten(lambda file: file["probes"]["answers"].update(score=[])), "failed its own check"),
+    ],
+)
+def test_a_bad_file_is_refused_with_its_cause(make, message):
+    with pytest.raises(InputError, match=message):
+        read_model(make())
+
+
+def test_a_model_of_pixels_is_not_frozen():
+    result = study_of(made_up.pictures(True), "single_stage", folds=2)
+    assert result.trained and not freezable(result)
+    with pytest.raises(InputError, match="reads the images"):
+        freeze(result, "single_stage")

@@ -1,0 +1,83 @@
+import numpy as np
+import pandas as pd
+import pytest
+
+from biopsybench.errors import InputError
+from biopsybench.frozen.mapping import InputMap, NewCases, read_inputs, suggest_levels
+from biopsybench.frozen.validation import prepare
+from biopsybench.tables.dataset import Dataset
+from biopsybench.tables.examples import example_path, load_example
+from tests.frozen.models import dataset_of, example_model, table_of
+
+MASSES = pd.read_csv(example_path("mammographic"))
+
+
+def read(frame, given=None, example="mammographic"):
+    return read_inputs(example_model(example).card, NewCases(table_of(frame)), given)
+
+
+def assert_as_trained(inputs):
+    pd.testing.assert_frame_equal(inputs, load_example("mammographic").inputs, check_index_type=False, atol=1e-9)
+
+
+def test_order_case_and_codes_do_not_matter():
+    shapes = {"round": 1, "oval": 2, "lobular": 3, "irregular": 4}
+    other = MASSES.assign(shape=MASSES["shape"].map(shapes), margin=MASSES["margin"].str.upper())
+    assert_as_trained(read(other.iloc[:, ::-1].rename(columns=str.title)).inputs)
+
+
+@pytest.mark.parametrize("stored", [False, True])
+def test_columns_levels_and_units_are_mapped(stored):
+    names = {"round": "R", "oval": "O", "lobular": "L", "irregular": "I"}
+    other = MASSES.assign(decades=MASSES["age"] / 10, outline=MASSES["shape"].map(names)).drop(columns=["age", "shape"])
+    levels = {"shape": {code: level for level, code in names.items()}}
+    given = InputMap({"age": "decades", "shape": "outline"}, levels, {"age": 10})
+    cases = NewCases.of(dataset_of(other)) if stored else NewCases(table_of(other))
+    inputs, findings = read_inputs(example_model().card, cases, given)
+    assert_as_trained(inputs)
+    assert "'decades' is multiplied by 10." in [each.message for each in findings]
+
+
+@pytest.mark.parametrize("stored", [False, True])
+@pytest.mark.parametrize(("name", "suffix"), [("age (months)", ""), ("age_months", ""), ("age", " months")])
+def test_a_stated_unit_is_converted(name, suffix, stored):
+    other = MASSES.drop(columns="age").assign(**{name: (MASSES["age"] * 12).astype(str) + suffix})
+    cases = NewCases.of(dataset_of(other)) if stored else NewCases(table_of(other))
+    assert_as_trained(read_inputs(example_model().card, cases).inputs)
+
+
+def test_an_unstated_unit_is_suspected():
+    findings = read(MASSES.assign(age=MASSES["age"] / 10)).findings
+    assert any(each.level == "warning" and "Check its unit" in each.message for each in findings)
+
+
+def test_a_new_level_is_missing_and_a_finding():
+    inputs, findings = read(MASSES.assign(shape=["star", *MASSES["shape"][1:]]))
+    assert inputs["shape"].isna().tolist()[:2] == [True, False]
+    assert [each.rows for each in findings if "star" in each.message] == [(1,)]
+    assert suggest_levels(example_model().card.columns[1], ["OVAL", "star"]) == {"OVAL": "oval", "star": ""}
+
+
+def test_an_absent_input_must_be_declared():
+    with pytest.raises(InputError, match="needs 'age'"):
+        read(MASSES.drop(columns="age"))
+    inputs, findings = read(MASSES.drop(columns=["age", "shape"]), InputMap({"age": None, "shape": None}))
+    assert inputs[["age", "shape"]].isna().all(axis=None)
+    assert np.isfinite(example_model().scores(inputs)).all()
+    assert any("No row gives 'age'" in each.message for each in findings)
+
+
+def test_the_outcome_cannot_be_mapped_to_an_input(mammographic):
+    assert "severity" not in NewCases.of(mammographic).table.names
+
+
+def test_a_model_is_refused_on_another_instrument_however_it_is_mapped():
+    wdbc, card = load_example("wdbc"), example_model("wdbc").card
+    ours = Dataset(wdbc.cells, wdbc.schema.model_copy(update={"origin": "biopsybench nuclei"}))
+    with pytest.raises(InputError, match="made by biopsybench nuclei"):
+        prepare(card, ours)
+    exported = pd.read_csv(example_path("wdbc")).rename(columns={"mean radius": "traced radius (mean)"})
+    columns = {each.name: None for each in card.columns} | {"mean radius": "traced radius (mean)"}
+    for given in (InputMap(columns), InputMap({"mean texture": "mean texture", "mean radius": "traced radius (mean)"})):
+        with pytest.raises(InputError, match="made by biopsybench nuclei"):
+            read(exported, given, "wdbc")
