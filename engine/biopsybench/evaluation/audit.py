@@ -4,21 +4,10 @@ import numpy as np
 import pandas as pd
 
 from biopsybench.errors import InputError
+from biopsybench.evaluation.categories import EXPECTED
 from biopsybench.evaluation.estimate import Estimate
 from biopsybench.evaluation.intervals import share
 from biopsybench.evaluation.panel import Panel
-
-# The chance of malignancy that BI-RADS gives each category. Its "about 0" for 1 and 2 is taken as 0.
-EXPECTED = {
-    "1": (0.0, 0.0),
-    "2": (0.0, 0.0),
-    "3": (0.0, 0.02),
-    "4": (0.02, 0.95),
-    "4A": (0.02, 0.1),
-    "4B": (0.1, 0.5),
-    "4C": (0.5, 0.95),
-    "5": (0.95, 1.0),
-}
 
 
 def category_rates(panel: Panel) -> pd.DataFrame:

@@ -9,6 +9,17 @@ INCOMPLETE = "0"
 _FIRST_POSITIVE = {"birads": "4", "fnac": "C3"}
 _USUALLY_DOWNGRADED = ("4", "4A", "4B", "C3")
 _NEVER_DOWNGRADED = (INCOMPLETE, "4C", "5", "C5")
+# The chance of malignancy that BI-RADS gives each category. Its "about 0" for 1 and 2 is taken as 0.
+EXPECTED = {
+    "1": (0.0, 0.0),
+    "2": (0.0, 0.0),
+    "3": (0.0, 0.02),
+    "4": (0.02, 0.95),
+    "4A": (0.02, 0.1),
+    "4B": (0.1, 0.5),
+    "4C": (0.5, 0.95),
+    "5": (0.95, 1.0),
+}
 
 
 @dataclass(frozen=True, eq=False)

@@ -41,3 +41,9 @@ class Estimate:
 
     def brackets(self, style: str = ".3f", interval: str = "") -> str:
         return "" if isnan(self.lower) else f" ({interval}{self.lower:{style}} to {self.upper:{style}})"
+
+
+def percent(share: float) -> str:
+    # 99.96% must not read as every case.
+    digits = 2 if 0.9995 <= share < 1 else 1
+    return f"{100 * share:.{digits}f}".removesuffix(".0") + "%"

@@ -4,6 +4,7 @@ from math import isnan
 from typing import Any, NamedTuple
 
 from biopsybench.evaluation.estimate import Estimate
+from biopsybench.evaluation.estimate import percent as percent
 from biopsybench.evaluation.labels import is_interpolated, metric_label
 from biopsybench.evaluation.metrics import HIGH_SENSITIVITIES, pairs
 from biopsybench.evaluation.panel import Panel
@@ -43,12 +44,6 @@ def number(count: float) -> str:
 
 def counted(count: float, one: str, several: str) -> str:
     return f"{number(count)} {one if number(count) == '1' else several}"
-
-
-def percent(share: float) -> str:
-    # 99.96% must not read as every case.
-    digits = 2 if 0.9995 <= share < 1 else 1
-    return f"{100 * share:.{digits}f}".removesuffix(".0") + "%"
 
 
 def capital(text: str) -> str:

@@ -6,7 +6,7 @@ import numpy as np
 from pydantic import BaseModel, Field
 from scipy.special import expit, logit
 
-from biopsybench.evaluation.wording import percent
+from biopsybench.evaluation.estimate import percent
 from biopsybench.frozen.held_out import HeldOut, Merit
 from biopsybench.frozen.novelty import Spread
 from biopsybench.frozen.profile import Profile

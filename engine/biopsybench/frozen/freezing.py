@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 
 from biopsybench.errors import InputError
+from biopsybench.evaluation.estimate import percent
 from biopsybench.evaluation.rule import SENSITIVITY_WITHOUT_READER, Rule
-from biopsybench.evaluation.wording import percent
 from biopsybench.frozen.card import Card, Source
 from biopsybench.frozen.held_out import HeldOut, merit
 from biopsybench.frozen.model import FrozenModel

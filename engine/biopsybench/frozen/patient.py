@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from biopsybench.evaluation.audit import EXPECTED
+from biopsybench.evaluation.categories import EXPECTED
 from biopsybench.frozen.held_out import HeldOut
 from biopsybench.frozen.model import FrozenModel
 from biopsybench.frozen.novelty import UNUSUAL_SHARE

@@ -9,7 +9,6 @@ from biopsybench.frozen.held_out import drawn_log_odds
 from biopsybench.frozen.model import FrozenModel
 from biopsybench.frozen.patient import GREY_ZONE, drivers, grey_zone, what_if
 from biopsybench.frozen.profile import written
-from biopsybench.models.cbr import CaseBasedClassifier
 from biopsybench.tables.dataset import Dataset
 from pages.widgets.case_views import show_similar_cases
 from pages.widgets.charts import show
@@ -70,6 +69,8 @@ def show_among_cases(model: FrozenModel, case: pd.DataFrame, key: str) -> None:
 
 
 def show_similar(model: FrozenModel, case: pd.DataFrame, dataset: Dataset | None) -> None:
+    from biopsybench.models.cbr import CaseBasedClassifier
+
     if dataset is None:
         st.info("Similar cases are patients' records, so they appear only to those who may see the training dataset.")
         return
