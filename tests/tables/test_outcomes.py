@@ -111,7 +111,8 @@ def test_follow_up_makes_a_censored_outcome_and_never_an_input():
 
 def test_an_event_finds_the_time_of_its_own_endpoint():
     columns = {"diagnosis": None, "rtime": [5, 9, 4], "recur": [0, 1], "dtime": [7, 11, 8], "death": [0, 0, 1]}
-    assert dataset_with(columns, event="death").target[:3].tolist() == [(False, 7), (False, 11), (True, 8)]
+    target = dataset_with(columns, event="death").target[:3]
+    assert target.tolist() == [(False, 7 / 365.25), (False, 11 / 365.25), (True, 8 / 365.25)]
 
 
 def test_a_row_without_a_time_is_left_out():

@@ -7,6 +7,7 @@ from functools import cached_property, lru_cache, partial
 import numpy as np
 import pandas as pd
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from biopsybench.tables.numbers import EITHER_COMMA, EITHER_POINT, PLAIN, DecimalMark, plain_numbers, to_floats
 from biopsybench.tables.vocabulary import VALUES, Term, term_for, value_key
@@ -70,7 +71,8 @@ class Scan:
         return self.values[: 2 * _SAMPLE][self.is_word[: 2 * _SAMPLE]]
 
     def _count(self, chosen: np.ndarray) -> int:
-        return int(self.counts[chosen].sum()) if chosen.any() else 0
+        once_each = len(chosen) == len(self.places)
+        return int(np.count_nonzero(chosen) if once_each else self.counts[chosen].sum())
 
     @cached_property
     def keys(self) -> pd.Series:
@@ -122,9 +124,12 @@ def scan_column(name: str, cells: pd.Series, mark: DecimalMark | None) -> Scan:
         # Measurements with a marker here and there need none of the slower searches below.
         top = values[:_SAMPLE]
         markers = tuple(top[is_marker(top)].unique())
-        blanked = values.mask(values.isin(markers), "") if markers else values
-        if markers and (numbers := _floats_if_plain(blanked, mark)) is not None:
-            return found(blanked, blanked, numbers, markers=markers)
+        if markers:
+            text = pa.array(values.array)
+            known = pc.if_else(pc.is_in(text, pa.array([*markers, ""], text.type)), None, text)
+            if (numbers := _floats_if_plain(pd.Series(known, dtype=str), mark)) is not None:
+                blanked = pd.Series(known.fill_null(""), dtype=str)
+                return found(blanked, blanked, numbers, markers=markers)
 
     # Most cells of a large column are plain numbers or codes such as P123, and need no more work.
     usual = values.str.fullmatch(PLAIN if mark != "comma" else "[0-9]+").to_numpy()
@@ -169,7 +174,7 @@ def _floats_if_plain(values: pd.Series, mark: DecimalMark | None) -> np.ndarray 
         numbers = to_floats(values)
     except pa.ArrowInvalid:
         return None
-    spelled_out = (unread := (~np.isfinite(numbers)).sum()) and unread > (values == "").sum()
+    spelled_out = (unread := (~np.isfinite(numbers)).sum()) and unread > (values.isna() | (values == "")).sum()
     return None if spelled_out or (mark == "comma" and values.str.fullmatch(EITHER_POINT).any()) else numbers
 
 

@@ -140,14 +140,15 @@ def _gives_away(scan: Scan, outcome: Outcome) -> Exclusion | None:
     is_coded = scan.variety <= (2 if holds_numbers(scan) else len(scan.index) / 4) and not scan.term.levels
     if not is_coded and scan.filled == len(scan.index):
         return None
-    cells = np.bincount(3 * scan.places + outcome.truth + 1, minlength=3 * len(scan.values)).reshape(-1, 3)[:, 1:]
-    classes, filled = cells.sum(axis=0), cells[scan.is_filled].sum(axis=0)
+    classes = np.array([np.count_nonzero(outcome.truth == each) for each in (0, 1)])
+    filled = classes - np.bincount(outcome.truth[~scan.is_filled[scan.places]] + 1, minlength=3)[1:]
     if classes.min() < _LEAST_CASES_OF_A_CLASS:
         return None
     if filled.min() == 0 and (filled >= np.maximum(classes / 2, _LEAST_CASES_OF_A_CLASS)).any():
         label = outcome.words.positive if filled[1] else outcome.words.negative
         return Exclusion(f"is filled in only for {label} cases, which gives the outcome away", level="warning")
     if is_coded and filled.min() >= _LEAST_CASES_OF_A_CLASS:
+        cells = np.bincount(3 * scan.places + outcome.truth + 1, minlength=3 * len(scan.values)).reshape(-1, 3)[:, 1:]
         by_level = pd.DataFrame(cells).groupby(scan.keys).sum().drop("", errors="ignore")
         if (by_level.min(axis=1) == 0).all():
             return Exclusion("recodes the outcome", level="warning")
