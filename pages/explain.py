@@ -11,12 +11,15 @@ from pages.widgets.charts import show
 from pages.widgets.downloads import download
 from pages.widgets.model_views import show_choices, show_view
 from pages.widgets.pickers import nothing_yet, pick_study
+from pages.widgets.prognosis.explaining import show_prognosis_view
 from pages.widgets.text import plain
 
 MOST_INPUTS = 12
 
 st.title("What does the model base its answer on?")
-info, result = pick_study("binary")
+info, result = pick_study()
+censored = info.outcome_kind == "censored"
+measure = "concordance" if censored else "AUC"
 for failed, reason in result.failures.items():
     st.error(f"{plain(failed)} failed, so there is nothing to explain. {plain(reason)}")
 if not result.trained:
@@ -35,13 +38,13 @@ try:
 except InputError as error:
     st.info(plain(error))
 else:
-    st.write(plain(describe_importance(importance)))
-    show(importance_figure(importance[:MOST_INPUTS], label), "importance")
+    st.write(plain(describe_importance(importance, measure)))
+    show(importance_figure(importance[:MOST_INPUTS], label, measure), "importance")
     left_out = f"These are the first {MOST_INPUTS} of {len(importance)} inputs. " * (len(importance) > MOST_INPUTS)
     st.caption(
         f"{left_out}Lines are 95% intervals, on {importance['n'][0]:,} held-out "
         f"{plain(result.dataset.schema.words.units)}. "
-        "AUC is the chance that the model ranks a pair of opposite outcomes rightly. "
+        f"The {measure} is the chance that the model ranks a pair with different outcomes rightly. "
         "Inputs that carry the same information can each look unimportant."
     )
     download("Importance (CSV)", "importance.csv", lambda: to_csv(importance), item_id=info.id)
@@ -50,6 +53,6 @@ if len(tuned := chosen_settings(result, label)):
     st.header("Which settings did tuning choose?", anchor=False)
     show_choices("Settings", tuned)
 
-show_view(result, label, info.id)
+(show_prognosis_view if censored else show_view)(result, label, info.id)
 st.caption("Importance is measured on held-out cases. The other views describe the model trained on all the cases.")
 st.page_link("pages/compare.py", label="See how well it does", icon=":material/arrow_forward:")

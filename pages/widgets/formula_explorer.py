@@ -84,7 +84,14 @@ def show_answer(explored: Explored) -> None:
         st.subheader(plain(f"{subject}, using {len(used)} of the {model.n_features_in_} inputs{named}."), anchor=False)
     if explored.is_pick:
         st.info("This is your pick. It has not been tested on unseen cases until you evaluate it, below.")
-    elif not model.hazard_:
+    elif model.hazard_:
+        concordance = explored.result.prognosis().estimate(explored.label)
+        st.write(
+            f"On patients that they never saw, formulas evolved in this way had a concordance of "
+            f"**{concordance.text('.3f', '95% interval ')}**, where 0.5 is chance and 1 is perfect. "
+            "This one was evolved on all the patients."
+        )
+    else:
         with st.spinner("Working out the interval"):
             metrics = explored.result.comparison().metrics().set_index(["model", "metric"])
         auc = Estimate("auc", *metrics.loc[(explored.label, "auc"), ["value", "lower", "upper"]])

@@ -6,6 +6,7 @@ import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from biopsybench.models.registry import model_entry, model_names
+from biopsybench.prognosis.nodes import node_inputs
 from biopsybench.studies.plan import MAX_FOLDS, MAX_REPEATS, MAX_SEED, ModelChoice, SplitPlan, Study
 from biopsybench.tables.dataset import Dataset
 from pages.widgets.model_settings import settings_form
@@ -56,6 +57,14 @@ def study_form(dataset: Dataset, details: DeltaGenerator) -> Study | None:
         **KEPT,
     )
 
+    nodes = node_inputs(dataset) if outcome == "censored" else []
+    without_nodes = bool(nodes) and st.toggle(
+        "Also train without the lymph-node count",
+        help=f"Counting the nodes takes an operation. Each model gets a twin that lacks {plain(', '.join(nodes))}.",
+        key=f"without nodes {key}",
+        **KEPT,
+    )
+
     with details.expander("How cases are held out"):
         split, seed = _split_plan(dataset, key)
     with details.expander("Inputs and tuning"):
@@ -70,7 +79,7 @@ def study_form(dataset: Dataset, details: DeltaGenerator) -> Study | None:
             st.warning(plain(cost))
         choices.append(ModelChoice(name=name, settings=settings, tune=options["tune"]))
     study = Study(models=tuple(choices), split=split, seed=seed, assessment_as_input=options["assessment"])
-    return study.also_without(options["without"])
+    return study.also_without(list(dict.fromkeys([*(nodes if without_nodes else []), *options["without"]])))
 
 
 def _split_plan(dataset: Dataset, key: str) -> tuple[SplitPlan, int]:

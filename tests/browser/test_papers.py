@@ -5,7 +5,7 @@ from tests.browser.driving import choose, click, main_text, settle, visit
 
 def test_the_lymph_node_paper_is_reproduced_and_explained(page, server):
     visit(page, f"{server.url}/papers")
-    for left_out in ("Ludwig 2010", "Xcyt"):
+    for left_out in ("Ludwig 2010", "Xcyt", "Prognosis", "Prognosis in Rotterdam"):
         click(page, left_out)
     page.get_by_role("spinbutton", name="Runs").fill("1")
     page.keyboard.press("Enter")

@@ -11,7 +11,7 @@ def test_one_click_queues_every_experiment_and_a_deleted_one_can_be_run_again(op
     page = reproduce(open_page("papers"))
     assert not page.exception and not page.error
     queued = workspace.studies()
-    assert [len(each.study.models) for each in queued] == [5, 5, 3, 2]
+    assert [len(each.study.models) for each in queued] == [5, 5, 6, 6, 3, 2]
     assert {each.study.split.repeats for each in queued} == {30}
     assert [each.study.assessment_as_input for each in queued[:2]] == [True, False]
     assert [each.label for each in page.button] == ["Cancel", "Cancel"]

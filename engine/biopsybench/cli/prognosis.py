@@ -66,8 +66,7 @@ def write_prognosis(result: "StudyResult", out: Path, horizon: float | None = No
     comparison = result.prognosis()
     if horizon and horizon > comparison.longest:
         say(f"Note: Too few held-out patients were followed for {horizon:g} years, so the usual horizon stands.")
-        horizon = None
-    horizon = horizon or comparison.usual_horizon
+    horizon = comparison.nearest_horizon(horizon)
     tables, headline = result_files(comparison, horizon), wording.headline(comparison, horizon)
     write_tables(tables, out)
     for stale in {"birads.csv", "curves.csv", "groups.csv"} - tables.keys():

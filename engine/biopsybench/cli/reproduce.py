@@ -17,7 +17,10 @@ def command(
         Path | None,
         typer.Argument(metavar="[FILE]", help="UCI's mammographic_masses.data. Without it, the bundled 830 cases."),
     ] = None,
-    paper: Annotated[Literal["all", "ludwig", "xcyt", "lymph-nodes"], typer.Option(help="Which to run.")] = "all",
+    paper: Annotated[
+        Literal["all", "ludwig", "xcyt", "lymph-nodes", "prognosis", "prognosis-rotterdam"],
+        typer.Option(help="Which to run."),
+    ] = "all",
     runs: Annotated[int, typer.Option(min=1, max=100, help="Runs of each approach. Ludwig made 30.")] = 30,
     folds: Annotated[int, typer.Option(min=2, max=50, help="Folds of cross-validation in a run.")] = 10,
     seed: Seed = 0,

@@ -134,4 +134,6 @@ def placing(ours: Estimate, published: float) -> str:
 
 
 def digits(measure: str) -> str:
-    return ".3f" if "AUC" in measure else ".1%"
+    if "months" in measure:
+        return ".1f"
+    return ".3f" if "AUC" in measure or measure == "Concordance" else ".1%"

@@ -58,6 +58,14 @@ class PrognosisComparison:
         self.usual_horizon = min(USUAL_HORIZON, len(self.horizons)) or None
         """None where the follow-up is under a year. Only concordance can then be measured."""
 
+    def nearest_horizon(self, wanted: float | None) -> float | None:
+        """Return the wanted horizon if the follow-up reaches it, and otherwise the usual one."""
+        return wanted if wanted and wanted <= self.longest else self.usual_horizon
+
+    @property
+    def sites(self) -> int:
+        return self.dataset.cases["site"][self.rows].nunique() if "site" in self.dataset.cases else 0
+
     def free(self, model: str, horizon: float) -> np.ndarray:
         """Return `[repeat, case]`: the predicted chance of being free of the event, straight between whole years."""
         check_horizon(horizon, self.longest)

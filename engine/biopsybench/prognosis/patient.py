@@ -1,6 +1,5 @@
 """One patient's outlook, which stops where the training cases' follow-up does."""
 
-from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Protocol
 
@@ -10,7 +9,7 @@ import pandas as pd
 from biopsybench.evaluation.estimate import Estimate
 from biopsybench.evaluation.wording import INTERVAL
 from biopsybench.prognosis.wording import in_100
-from biopsybench.prognosis.years import COLUMNS, years_text
+from biopsybench.prognosis.years import years_text
 from biopsybench.tables.schema import Words
 
 MILESTONES = (5, 10)
@@ -32,9 +31,8 @@ class Outlook:
     cohort: pd.DataFrame
 
     @classmethod
-    def of(cls, columns: Mapping[str, np.ndarray], cohort: pd.DataFrame) -> "Outlook":
-        """Take a model's `score_columns` for her alone, and its `cohort`."""
-        return cls(np.array([1, *(columns[name][0] for name in COLUMNS[: len(cohort) - 1])]), cohort)
+    def of(cls, model: GivesCurves, case: pd.DataFrame) -> "Outlook":
+        return cls(np.append(1, model.predict_survival(case)[0])[: len(model.cohort)], model.cohort)
 
     @property
     def last_year(self) -> int:

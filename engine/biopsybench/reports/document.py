@@ -12,12 +12,14 @@ from biopsybench.evaluation.rule import PUBLISHED_SENSITIVITY, Rule
 
 @dataclass(frozen=True)
 class Reading:
-    """How a binary study's scores are judged. Without a rule, the study's own applies."""
+    """How a study's scores are judged. Without a rule, the study's own applies."""
 
     rule: Rule | None = None
     zero_positive: bool = False
     sensitivities: tuple[float, float] = (0.9, 1.0)
     target: float = PUBLISHED_SENSITIVITY
+    horizon: float | None = None
+    """In years, for a censored outcome, which ignores the other fields."""
 
 
 class Table(NamedTuple):

@@ -7,6 +7,7 @@ from biopsybench.evolution.exports import level_values, missing_value
 from biopsybench.evolution.primitives import EXP_LIMIT, NEAR_ZERO
 from biopsybench.figures.tables import estimates
 from biopsybench.models.logistic import LogisticClassifier
+from biopsybench.prognosis.cox import CoxModel
 from biopsybench.reports.document import Block, Formula, Table
 from biopsybench.studies.results import StudyResult
 
@@ -27,6 +28,10 @@ def fitted_models(result: StudyResult) -> list[Block]:
         elif isinstance(model, LogisticClassifier) and len(ratios := model.odds_ratios()) <= MOST_ODDS_RATIOS:
             cells = {"Change": ratios["change"], "Odds ratio (95% interval)": estimates(ratios, "odds_ratio", ".2f")}
             blocks.append(Table(f"Odds ratios of {label}, fitted on all cases.", pd.DataFrame(cells)))
+        elif isinstance(model, CoxModel) and len(ratios := model.hazard_ratios()) <= MOST_ODDS_RATIOS:
+            shown = estimates(ratios, "hazard_ratio", ".2f")
+            cells = {"Change": ratios["change"], "Hazard ratio (95% interval)": shown}
+            blocks.append(Table(f"Hazard ratios of {label}, fitted on all cases.", pd.DataFrame(cells)))
     return blocks + [_NOTATION] * any(isinstance(model, FormulaModel) for model in fits.values())
 
 

@@ -24,10 +24,12 @@ def inputs_seen(result: StudyResult, label: str) -> pd.DataFrame:
     return model_inputs(result.dataset, result.study.choice(label), result.study.assessment_as_input)
 
 
-def input_effect(result: StudyResult, label: str, name: str, model: "Model | None" = None) -> pd.Series:
+def input_effect(
+    result: StudyResult, label: str, name: str, model: "Model | None" = None, column: str = "score"
+) -> pd.Series:
     """Return the mean risk if every case had each value of one input: its partial dependence (Friedman 2001).
 
-    `model` stands in for the final fit.
+    `model` stands in for the final fit, and `column` is which of its predictions to average.
     """
     inputs = inputs_seen(result, label)
     known = inputs[name].dropna()
@@ -40,7 +42,7 @@ def input_effect(result: StudyResult, label: str, name: str, model: "Model | Non
         return pd.Series(dtype=float, name=name)
     cases = inputs.sample(min(len(inputs), EFFECT_CASES), random_state=0)
     altered = pd.concat([cases] * len(values)).assign(**{name: values.repeat(len(cases))})
-    risks = (model or result.fitted(label)).score_columns(altered)["score"].reshape(len(values), -1)
+    risks = (model or result.fitted(label)).score_columns(altered)[column].reshape(len(values), -1)
     return pd.Series(risks.mean(axis=1), values, name=name)
 
 

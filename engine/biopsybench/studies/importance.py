@@ -1,4 +1,4 @@
-"""Permutation importance (Breiman 2001): the AUC that a model loses on held-out cases when one input is shuffled."""
+"""Permutation importance (Breiman 2001): the AUC or concordance lost on held-out cases when an input is shuffled."""
 
 import numpy as np
 import pandas as pd
@@ -6,6 +6,8 @@ from scipy.stats import rankdata
 
 from biopsybench.errors import InputError
 from biopsybench.evaluation.intervals import Z
+from biopsybench.prognosis.metrics import concordance, standard_error
+from biopsybench.prognosis.survival import FollowUp
 from biopsybench.studies.results import StudyResult
 from biopsybench.studies.units import MAX_SHUFFLED_INPUTS
 
@@ -15,7 +17,7 @@ MOST_NAMED = 3
 def permutation_importance(result: StudyResult, label: str) -> pd.DataFrame:
     """Return `input`, `loss`, `lower`, `upper` and `n`, the greatest loss first, from the study's first repeat.
 
-    The interval is DeLong's for a paired difference, with each patient's lesions taken together (Obuchowski 1997).
+    The interval is that of a paired difference, with each patient's lesions taken together (Obuchowski 1997).
     """
     shuffled = result.shuffled_scores(label)
     if shuffled.empty:
@@ -25,14 +27,30 @@ def permutation_importance(result: StudyResult, label: str) -> pd.DataFrame:
         )
     predictions = result.predictions
     intact = predictions[(predictions["model"] == label) & (predictions["repeat"] == 1)].set_index("row")["score"]
-    cases = result.dataset.cases.loc[shuffled.index]
+    cases, scores = result.dataset.cases.loc[shuffled.index], pd.concat([intact[shuffled.index], shuffled], axis=1)
+    loss, reach, n = (_auc_lost if result.dataset.outcome_kind == "binary" else _concordance_lost)(cases, scores)
+    table = {"input": shuffled.columns, "loss": loss, "lower": loss - reach, "upper": loss + reach, "n": n}
+    return pd.DataFrame(table).sort_values("loss", ascending=False, kind="stable", ignore_index=True)
+
+
+def _concordance_lost(cases: pd.DataFrame, by_row: pd.DataFrame) -> tuple[np.ndarray, np.ndarray, int]:
+    follow_up, patients = FollowUp(cases["time"], cases["event"]), pd.factorize(cases["patient"])[0]
+    intact, *shuffled = (concordance(follow_up, scores) for scores in by_row.to_numpy().T)
+    if np.isnan(intact.value):
+        raise InputError("Too few held-out cases with the event were shuffled to weigh the inputs. Add cases.")
+    errors = np.array([standard_error(intact.influence - each.influence, patients) for each in shuffled])
+    return np.array([intact.value - each.value for each in shuffled]), Z * errors, len(cases)
+
+
+def _auc_lost(cases: pd.DataFrame, by_row: pd.DataFrame) -> tuple[np.ndarray, np.ndarray, int]:
+    """Return each shuffled column's loss against the first, half the width of DeLong's interval, and the lesions."""
     lesions = cases.groupby("lesion")[["truth", "patient"]].max()
-    scores = pd.concat([intact[shuffled.index], shuffled], axis=1).groupby(cases["lesion"]).mean().to_numpy()
+    scores = by_row.groupby(cases["lesion"]).mean().to_numpy()
     positive = lesions["truth"].to_numpy(bool)
     if min(positive.sum(), (~positive).sum()) < 2:
         raise InputError("Too few held-out cases of one outcome were shuffled to weigh the inputs. Add cases.")
 
-    ranks, influence = rankdata(scores, axis=0), np.empty((len(scores), shuffled.shape[1]))
+    ranks, influence = rankdata(scores, axis=0), np.empty((len(scores), scores.shape[1] - 1))
     for side, sign in ((~positive, -1), (positive, 1)):
         # The share of the other class that each lesion outranks. Its mean over the cancers is the AUC.
         placements = (ranks[side] - rankdata(scores[side], axis=0)) / (~side).sum()
@@ -40,19 +58,18 @@ def permutation_importance(result: StudyResult, label: str) -> pd.DataFrame:
         loss = lost.mean(axis=0)
         influence[side] = (lost - loss) / np.sqrt(len(lost) * (len(lost) - 1))
     reach = Z * np.linalg.norm(pd.DataFrame(influence).groupby(lesions["patient"].to_numpy()).sum(), axis=0)
-    table = {"input": shuffled.columns, "loss": loss, "lower": loss - reach, "upper": loss + reach, "n": len(scores)}
-    return pd.DataFrame(table).sort_values("loss", ascending=False, kind="stable", ignore_index=True)
+    return loss, reach, len(scores)
 
 
-def describe_importance(importance: pd.DataFrame) -> str:
+def describe_importance(importance: pd.DataFrame, measure: str = "AUC") -> str:
     """Name the inputs whose loss is clearly above nothing."""
     clear = importance[importance["lower"] > 0]
     if clear.empty:
-        return "No single input clearly matters to this model: shuffling any one leaves its AUC about as it was."
+        return f"No single input clearly matters to this model: shuffling any one leaves its {measure} about as it was."
     first, others = clear.iloc[0], clear["input"].tolist()[1:]
     sentence = (
         f"It relies most on {first['input']}. When that is shuffled among cases that the model never saw, "
-        f"its AUC falls by {first['loss']:.3f} (95% interval {first['lower']:.3f} to {first['upper']:.3f})."
+        f"its {measure} falls by {first['loss']:.3f} (95% interval {first['lower']:.3f} to {first['upper']:.3f})."
     )
     if len(others) > MOST_NAMED + 1:
         others[MOST_NAMED:] = [f"{len(others) - MOST_NAMED} more inputs"]

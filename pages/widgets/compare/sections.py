@@ -12,6 +12,7 @@ from biopsybench.tables.export import to_csv
 from pages.widgets.compare.answer import show_headline
 from pages.widgets.compare.cases import show_cases
 from pages.widgets.compare.categories import show_categories
+from pages.widgets.compare.formulas import evolved, show_formulas
 from pages.widgets.compare.intervals import Intervals
 from pages.widgets.compare.ranking import show_ranking
 from pages.widgets.compare.reader import show_against_reader
@@ -54,7 +55,10 @@ def show_comparison(study_id: str, result: StudyResult) -> None:
         and cases["incomplete"].any()
     ):
         st.toggle(
-            "Count category 0 as positive", key=zero_key, help="Otherwise it is no opinion, and its cases are left out."
+            "Count category 0 as positive",
+            key=zero_key,
+            persist_state="session",
+            help="Otherwise it is no opinion, and its cases are left out.",
         )
     show_table(decisions_table(intervals(comparison.decisions, rule), view.words), "What each would spare and miss")
 
@@ -84,23 +88,8 @@ def _sections(view: View) -> dict[str, Callable[[View], None]]:
         "Sites" if view.result.study.split.kind == "site" else "Subgroups": show_subgroups,
         "Cases": show_cases,
     }
-    return sections | ({"Formula": _show_formulas} if _evolved(view.result) else {})
-
-
-def _evolved(result: StudyResult) -> list[str]:
-    return [label for label in result.trained if result.study.choice(label).name in ("gp", "dgp")]
-
-
-def _show_formulas(view: View) -> None:
-    from pages.widgets.formula import show_formula
-
-    st.caption(
-        "Each formula is the fit on all cases. The figures above come from fits that never saw the cases they scored."
-    )
-    for label in _evolved(view.result):
-        st.subheader(plain(label), anchor=False)
-        show_formula(view.result.fitted(label))
-    st.page_link("pages/formula.py", label="Explore the formulas", query_params={"study": view.study_id})
+    formulas = {"Formula": lambda view: show_formulas(view.study_id, view.result)}
+    return sections | (formulas if evolved(view.result) else {})
 
 
 def _downloads(view: View) -> None:
