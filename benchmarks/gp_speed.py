@@ -33,9 +33,11 @@ import resource, sys, time
 from benchmarks.gp_speed import GPClassifier, DGPClassifier, large
 GPClassifier(generations=1).fit(*large(100))
 model, cases = eval(sys.argv[1]), large(int(sys.argv[2]))
-started = time.process_time()
-model.set_params(random_state=0).fit(*cases)
-print(f"{time.process_time() - started:.1f} s, {resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024:.0f} MB")
+times = [time.process_time()]
+model.set_params(random_state=0, n_jobs=1).fit(*cases, monitor=lambda progress: times.append(time.process_time()))
+megabytes = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
+deaf = max(b - a for a, b in zip(times, times[1:]))
+print(f"{time.process_time() - times[0]:.1f} s, {megabytes:.0f} MB, {deaf:.2f} s")
 """
 
 
@@ -103,6 +105,7 @@ def compiling(options):
 
 def growth(options):
     sizes = (2000, 20_000, 200_000)
+    print("The time, the process's peak memory, and the longest stretch in which Cancel goes unheard.\n")
     print(f"| Model, 20 inputs | {' | '.join(f'{size:,} rows' for size in sizes)} |\n|---|---|---|---|")
     for model in ("GPClassifier()", "DGPClassifier.paper(generations=30, max_length=50)"):
         print(f"| `{model}` | {' | '.join(python(LARGE_FIT, model, size).strip() for size in sizes)} |")

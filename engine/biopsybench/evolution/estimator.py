@@ -71,9 +71,14 @@ class FormulaModel(SearchSettings, Model):
         self.migrations_, self.hazard_ = found.migrations, outcome.hazard
         self._adopt([_best(front, self.pick_size) for front in fronts])
 
+    @classmethod
+    @cache
+    def _entry(cls) -> ModelEntry:
+        return ModelEntry(cls.__name__, "", "", "", cls)
+
     def _check_settings(self) -> None:
         """The kernel trusts its settings, so those given in Python meet the same limits as the form's."""
-        entry = _entry(type(self))
+        entry = self._entry()
         checked = entry.resolve({name: getattr(self, name) for name in entry.settings.model_fields})
         if wrong := [name for name, value in checked.items() if value != getattr(self, name)]:
             raise InputError(f"{wrong[0]} cannot be the text '{getattr(self, wrong[0])}'. Give it without quotes.")
@@ -121,12 +126,7 @@ class FormulaModel(SearchSettings, Model):
     def _log_odds(self, X: Any) -> np.ndarray:
         """Return each case's log-odds, or log hazard ratio. A bag gives the mean of its formulas'."""
         matrix = self.encoding_.matrix(X)
-        return sum((formula.log_odds(matrix) / self.bag for formula in self.formulas), np.zeros(len(matrix)))
-
-
-@cache
-def _entry(estimator: type[Model]) -> ModelEntry:
-    return ModelEntry(estimator.__name__, "", "", "", estimator)
+        return sum((formula.log_odds(matrix) for formula in self.formulas), np.zeros(len(matrix))) / len(self.members_)
 
 
 def _sampled(outcome: Outcome, limit: int | None, rng: np.random.Generator) -> Outcome:
