@@ -17,4 +17,4 @@ def command(
     dataset = load_dataset(file, roles)
     if dataset.outcome_kind == "censored":
         raise InputError("These data have a follow-up time, so the outcome is censored. Use `biopsybench prognosis`.")
-    run_and_write(dataset, listed(models), study, out, partial(write_comparison, judging=judging))
+    run_and_write(dataset, listed(models), study, out, partial(write_comparison, judging=judging), judging=judging)

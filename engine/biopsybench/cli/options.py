@@ -22,6 +22,9 @@ Settings = Annotated[
 ]
 Workers = Annotated[int | None, typer.Option(min=1, help="Worker processes. Default: one a core.")]
 Cluster = Annotated[str | None, typer.Option(metavar="ADDRESS", help="Train on this Dask scheduler.")]
+Report = Annotated[
+    bool, typer.Option("--report", help="Also write a printable report, its figures, and a bundle to rerun.")
+]
 AssessmentAsInput = Annotated[
     bool, typer.Option("--assessment-as-input", help="Let the models see the reader's assessment.")
 ]
@@ -45,6 +48,7 @@ class StudyOptions:
     also_without: Annotated[
         str | None, typer.Option(metavar="A,B", help="Train each model a second time without these inputs.")
     ] = None
+    report: Report = False
     workers: Workers = None
     cluster: Cluster = None
 

@@ -1,11 +1,13 @@
 """biopsybench score"""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Annotated
 
 import typer
 
-from biopsybench.cli.options import File, Out, Seed, grouped, listed
+from biopsybench.cli.options import File, Out, Report, Seed, grouped, listed
+from biopsybench.cli.report import reading_of, write_report
 from biopsybench.cli.results import Judging, check_out, write_results
 from biopsybench.cli.roles import Roles, load_dataset, load_table
 from biopsybench.errors import InputError
@@ -22,7 +24,14 @@ Thresholds = Annotated[
 
 @grouped
 def command(
-    file: File, out: Out, scores: Scores, roles: Roles, judging: Judging, threshold: Thresholds = None, seed: Seed = 0
+    file: File,
+    out: Out,
+    scores: Scores,
+    roles: Roles,
+    judging: Judging,
+    threshold: Thresholds = None,
+    seed: Seed = 0,
+    report: Report = False,
 ) -> None:
     """Judge scores that were made elsewhere, without training anything."""
     from biopsybench.evaluation.comparison import Comparison
@@ -38,7 +47,9 @@ def command(
         raise InputError("These data have a follow-up time, so the outcome is censored. Use `biopsybench prognosis`.")
     reader = next((column.name for column in dataset.with_role("assessment") if column.name in names), None)
     models = [name for name in names if name != reader]
-    rule = judging.rule(_stated(threshold or (), models))
+    if report and not models:
+        raise InputError("A report needs a model's score besides the assessment. Add its column to --scores.")
+    rule = judging.rule(stated := _stated(threshold or (), models))
     comparison = Comparison(
         scores_as_study(dataset, names).predictions.query("model in @models"),
         dataset.cases,
@@ -50,6 +61,10 @@ def command(
         seed=seed,
     )
     write_results(comparison, out, rule, judging)
+    if report:
+        result = scores_as_study(dataset, models, stated)
+        result = replace(result, study=result.study.model_copy(update={"seed": seed}))
+        write_report(result, out, reading_of(result, judging))
 
 
 def _stated(options: Sequence[str], models: list[str]) -> dict[str, float]:

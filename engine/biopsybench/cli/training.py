@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 import typer
 
 from biopsybench.cli.options import StudyOptions, listed, printable, say
+from biopsybench.cli.report import reading_of, write_report
 from biopsybench.cli.results import Judging, check_out, write_results
 from biopsybench.errors import InputError
 
@@ -79,6 +80,7 @@ def run_and_write(
     out: Path,
     write: Callable[["StudyResult", Path], None] = write_comparison,
     amend: Callable[["Study"], "Study"] = lambda study: study,
+    judging: Judging | None = None,
 ) -> None:
     """Train, and write the results of the models that finished. Exit with status 1 if any failed."""
     from biopsybench.models.registry import model_entry
@@ -95,6 +97,8 @@ def run_and_write(
     result = run_with_progress(dataset, study, options.workers, options.cluster)
     if result.labels:
         write(result, out)
+    if options.report:
+        write_report(result, out, reading_of(result, judging or Judging()))
     for label, reason in result.failures.items():
         say(f"{label} failed: {reason}")
     if result.labels and study.main in result.failures:

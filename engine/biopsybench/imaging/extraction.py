@@ -93,7 +93,7 @@ def flipped_warning(flipped: list[bool], y_from: str) -> str | None:
 
 def _assemble(plan: Extraction, found: Examined, fingerprints: pd.Series, depths: Mapping[str, Depth]) -> Dataset:
     names = {label.row: label.file or "no file" for label in plan.labels}
-    findings = _by_reason("left out, because", found.problems, names)
+    findings = _by_reason("left out, because", found.problems, names, excluded=True)
     if not found.measurements:
         first = min(found.problems)
         raise InputError(
@@ -141,7 +141,9 @@ def _assemble(plan: Extraction, found: Examined, fingerprints: pd.Series, depths
     return Dataset(pd.concat([cells, measured, pictures], axis=1).astype(str), plan.base.model_copy(update=changes))
 
 
-def _by_reason(verdict: str, reasons: Mapping[int, str], names: Mapping[int, str]) -> list[Finding]:
+def _by_reason(
+    verdict: str, reasons: Mapping[int, str], names: Mapping[int, str], excluded: bool = False
+) -> list[Finding]:
     rows = defaultdict(list)
     for row in sorted(reasons):
         rows[reasons[row]].append(row)
@@ -149,6 +151,7 @@ def _by_reason(verdict: str, reasons: Mapping[int, str], names: Mapping[int, str
         Finding(
             message=f"{', '.join(f'{names[row]} (row {row})' for row in listed)}: {verdict} {reason}.",
             rows=tuple(listed[:1000]),
+            excluded=(len(listed), "an image that could not be measured") if excluded else None,
             level="warning",
         )
         for reason, listed in rows.items()

@@ -1,5 +1,7 @@
 """Who was in a study: the flow of cases, and their characteristics."""
 
+from collections import Counter
+
 import pandas as pd
 
 from biopsybench.figures.flow import Stage
@@ -22,10 +24,12 @@ def lesions(dataset: Dataset) -> pd.DataFrame:
 
 def flow(result: StudyResult, zero_positive: bool = False) -> list[Stage]:
     dataset, words = result.dataset, result.dataset.schema.words
-    exclusions = [finding for finding in dataset.schema.findings if finding.excluded]
+    exclusions: Counter[str] = Counter()
+    for count, reason in filter(None, (finding.excluded for finding in dataset.schema.findings)):
+        exclusions[reason] += count
     stages = [
-        Stage(f"{len(dataset.cells) + sum(each.excluded for each in exclusions):,} rows in the file"),
-        Stage(headline(dataset), [each.message.rpartition(" See ")[0] or each.message for each in exclusions]),
+        Stage(f"{len(dataset.cells) + exclusions.total():,} rows in the file"),
+        Stage(headline(dataset), [f"{count:,} left out with {reason}" for reason, count in exclusions.items()]),
     ]
     if not result.labels:
         return stages
@@ -33,7 +37,12 @@ def flow(result: StudyResult, zero_positive: bool = False) -> list[Stage]:
     scored = every[every["lesion"].isin(dataset.cases.loc[result.predictions["row"].unique(), "lesion"])]
     kind, unscored = result.study.split.kind, len(every) - len(scored)
     how = {"outside": "had a score made elsewhere", "validation": "were scored by the frozen model"}
-    why = {"holdout": "served only for training", "date": "were earlier or undated", "site": "had no site"}
+    why = {
+        "holdout": "served only for training",
+        "date": "were earlier or undated",
+        "site": "had no site",
+        "validation": "were of patients that the model had learned from",
+    }
     positives = f"{int(scored['positive'].sum()):,} {words.positive}"
     stages.append(
         Stage(

@@ -17,7 +17,9 @@ OPEN = "☐ For the authors"
 
 def checklist(result: StudyResult, results: Results) -> pd.DataFrame:
     asked = tomllib.loads((files("biopsybench.reports") / "checklist.toml").read_text(encoding="utf-8"))
-    known = _of_any_study(result, results) | (_of_training if methods.is_trained(result) else _of_testing)(result)
+    known = _of_any_study(result, results) | (
+        _of_training(result) if result.study.split.trains else _of_testing(result)
+    )
     known |= results.checklist
     rows = [(item, question, known.get(item) or OPEN) for item, question in asked.items()]
     return pd.DataFrame(rows, columns=["Item", "What a paper should give", "In this study"])

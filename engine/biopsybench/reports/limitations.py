@@ -2,7 +2,6 @@
 
 from biopsybench.evaluation.sample_size import binary_sizes, cautious_r2, highest_r2
 from biopsybench.reports.cases import lesions
-from biopsybench.reports.methods import is_trained
 from biopsybench.studies.results import StudyResult
 from biopsybench.tables.dataset import Dataset
 
@@ -21,7 +20,7 @@ def limitations(result: StudyResult) -> list[str]:
         _BY_SPLIT.get(result.study.split.kind, _INTERNAL),
         "These are past cases. Nothing here shows what would happen to women whose care followed a model.",
     ]
-    if is_trained(result):
+    if result.study.split.trains:
         if not dataset.with_role("patient"):
             found.append(
                 "No column identified patients. If a woman has several rows, she may be on both sides of a split, "
@@ -32,7 +31,7 @@ def limitations(result: StudyResult) -> list[str]:
             "This report knows of this study alone. If other models or settings were tried on the same cases first, "
             "the results are optimistic."
         )
-    if dataset.with_role("assessment") and is_trained(result) and dataset.schema.scale == "birads":
+    if dataset.with_role("assessment") and result.study.split.trains and dataset.schema.scale == "birads":
         found.append(
             "Inputs such as shape and margin are the radiologist's own readings, so a model built on them is an aid "
             "to her, and not a second reader."
@@ -43,7 +42,7 @@ def limitations(result: StudyResult) -> list[str]:
 def sample_size(result: StudyResult) -> str:
     dataset = result.dataset
     positive = lesions(dataset)["positive"]
-    if dataset.outcome_kind != "binary" or not is_trained(result) or not dataset.parameters or positive.all():
+    if dataset.outcome_kind != "binary" or not result.study.split.trains or not dataset.parameters or positive.all():
         return ""
     share = float(positive.mean())
     needed = max(binary_sizes(cautious_r2(highest_r2(share)), dataset.parameters, share))

@@ -3,6 +3,7 @@
 from collections import Counter
 from typing import Any
 
+from biopsybench.frozen.validation import validation_of
 from biopsybench.reports.software import software
 from biopsybench.studies.plan import ModelChoice
 from biopsybench.studies.results import StudyResult
@@ -12,14 +13,10 @@ from biopsybench.tables.findings import counted, listing
 from biopsybench.tables.summary import headline, roles_in_words
 
 
-def is_trained(result: StudyResult) -> bool:
-    return result.study.split.kind not in ("outside", "validation")
-
-
 def data_methods(result: StudyResult) -> str:
     dataset = result.dataset
     roles = roles_in_words(dataset)
-    if not is_trained(result):
+    if not result.study.split.trains:
         roles = roles.partition(" Models learn from")[0].partition(" No column is an input")[0]
     sentences = [source(dataset), selection(dataset), dates(dataset), roles, dataset.schema.words.censoring]
     return " ".join(filter(None, [*sentences, assessment_use(result), missing_data(result)]))
@@ -49,7 +46,7 @@ def dates(dataset: Dataset) -> str:
 
 def assessment_use(result: StudyResult) -> str:
     columns = result.dataset.with_role("assessment")
-    if not columns or not is_trained(result):
+    if not columns or not result.study.split.trains:
         return ""
     if result.study.assessment_as_input or columns[0].also_input:
         return "The models were given that assessment as an input, so they are not independent of it."
@@ -58,7 +55,7 @@ def assessment_use(result: StudyResult) -> str:
 
 def missing_data(result: StudyResult) -> str:
     inputs = result.dataset.inputs
-    if not is_trained(result) or inputs.columns.empty:
+    if not result.study.split.trains or inputs.columns.empty:
         return ""
     if not (gaps := int(inputs.isna().any(axis=1).sum())):
         return "No input was missing."
@@ -76,8 +73,6 @@ def split_methods(result: StudyResult) -> str:
             f"judged as given, with higher meaning more likely {dataset.schema.words.positive}."
         )
     if study.split.kind == "validation":
-        from biopsybench.frozen.validation import validation_of
-
         validation = validation_of(result)
         told = validation.sentences() if validation else []
         return " ".join(["Nothing was trained here: a frozen model was applied to these cases.", *told])
@@ -94,7 +89,7 @@ def split_methods(result: StudyResult) -> str:
 
 
 def model_methods(result: StudyResult) -> list[str]:
-    return [_model(result, choice) for choice in result.study.models] if is_trained(result) else []
+    return [_model(result, choice) for choice in result.study.models] if result.study.split.trains else []
 
 
 def software_methods() -> str:

@@ -6,6 +6,8 @@ from types import ModuleType
 
 from biopsybench.errors import InputError
 from biopsybench.figures.flow import flow_figure
+from biopsybench.figures.shifts import shifts_figure, shifts_table
+from biopsybench.frozen.validation import validation_of
 from biopsybench.reports import cases, methods
 from biopsybench.reports.checklist import checklist
 from biopsybench.reports.document import Block, Bullets, Figure, Reading, Report, Results, Section, Table
@@ -35,6 +37,7 @@ def study_report(result: StudyResult, name: str, reading: Reading | None = None,
     )
     sections = [
         Section("Cases", _cases(result, reading, with_rows)),
+        Section("The new cases beside the training cases", _shifts(result)),
         *results.sections,
         Section("The fitted models", fitted_models(result)),
         Section("Methods", told),
@@ -48,7 +51,7 @@ def study_report(result: StudyResult, name: str, reading: Reading | None = None,
     ]
     main = (
         f" {result.study.main} stands for {result.entry(result.study.main).title.lower()}."
-        if methods.is_trained(result)
+        if result.study.split.trains
         else ""
     )
     subtitle = f"{methods.source(dataset)} Judged by {result.study.split.describe()}.{main}"
@@ -67,6 +70,17 @@ def _cases(result: StudyResult, reading: Reading, with_rows: bool) -> list[Block
     ]
     checks = data_checks(dataset, with_rows)
     return [*blocks, "Found in reading the file:", Bullets(checks)] if checks else blocks
+
+
+def _shifts(result: StudyResult) -> list[Block]:
+    if not (validation := validation_of(result)):
+        return []
+    caption = "How far each input has moved, in standard deviations, with 95% intervals."
+    return [
+        " ".join(validation.sentences()),
+        Figure("input-shifts", caption, shifts_figure(validation.shifts, result.study.main)),
+        Table(caption, shifts_table(validation.shifts[: cases.MOST_INPUTS])),
+    ]
 
 
 def _rows(result: StudyResult) -> Table:

@@ -23,6 +23,10 @@ class SplitPlan(BaseModel, frozen=True):
     test_share: float = Field(default=0.3, ge=0.05, le=0.9)
     test_from: datetime.date | None = None
 
+    @property
+    def trains(self) -> bool:
+        return self.kind not in ("outside", "validation")
+
     def describe(self) -> str:
         plan = {
             "folds": f"{self.folds}-fold cross-validation",

@@ -41,4 +41,4 @@ def about_rows(
 
 def left_out(reason: str, rows: Any, column: str) -> list[Finding]:
     found = about_rows(f"Left out {counted(len(rows), 'row')} with {reason}.", rows, column)
-    return [finding.model_copy(update={"excluded": len(rows)}) for finding in found]
+    return [finding.model_copy(update={"excluded": (len(rows), reason)}) for finding in found]

@@ -39,4 +39,11 @@ def with_provenance(revised: Schema, source: Schema) -> Schema:
     """Restore what is known of a dataset but cannot be read from its cells."""
     same_endpoint = revised.words.endpoint == source.words.endpoint
     words = revised.words.model_copy(update={"censoring": source.words.censoring}) if same_endpoint else revised.words
-    return revised.model_copy(update={"credit": source.credit, "origin": source.origin, "words": words})
+    # How the file spelled the outcome, which a rerun needs to read that file again.
+    spelled = {(each.name, each.levels): each.codes for each in source.columns if each.role == "outcome"}
+    columns = tuple(
+        each.model_copy(update={"codes": spelled.get((each.name, each.levels), each.codes)}) for each in revised.columns
+    )
+    return revised.model_copy(
+        update={"columns": columns, "credit": source.credit, "origin": source.origin, "words": words}
+    )

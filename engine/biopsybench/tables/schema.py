@@ -33,8 +33,8 @@ class Finding(BaseModel, frozen=True):
     rows: tuple[int, ...] = ()
     """The first thousand rows concerned."""
     level: Literal["privacy", "warning", "note"] = "note"
-    excluded: int = 0
-    """How many rows were left out for this reason."""
+    excluded: tuple[int, str] | None = None
+    """How many rows were left out, and with what, in words that quote no single row."""
 
 
 class Words(BaseModel, frozen=True):

@@ -1,0 +1,1 @@
+"""The study that the home page walks through, worked out beforehand."""
