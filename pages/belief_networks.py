@@ -10,10 +10,11 @@ from biopsybench.figures.belief_graph import graph_figure
 from pages.widgets import charts
 from pages.widgets.belief_answer import teaching_note
 from pages.widgets.belief_drafts import keep, recall
-from pages.widgets.belief_editor import Workbench, edit_clues, edit_prior_and_bands
+from pages.widgets.belief_editor import edit_clues, edit_prior_and_bands
 from pages.widgets.belief_learning import learn
 from pages.widgets.belief_library import edit_library
 from pages.widgets.belief_records import blank_sheet, casebook, entry_sheet, network_select
+from pages.widgets.belief_workbench import Workbench
 from pages.widgets.deleting import delete_control
 from pages.widgets.downloads import download
 from pages.widgets.sharing import share_control
@@ -26,7 +27,13 @@ def offer_to_save(bench: Workbench) -> None:
         st.markdown("**You are looking at unsaved changes.** Saved cases keep the version that they were read with.")
         with st.container(horizontal=True, vertical_alignment="bottom"):
             name = st.text_input(
-                "Name", bench.network.name, max_chars=200, width=340, help="A new name starts a new network."
+                "Network's name",
+                bench.network.name,
+                max_chars=200,
+                width=340,
+                help="A new name starts a new network.",
+                key=f"name of {bench.network.name}",
+                persist_state="session",
             )
             saving = st.button("Save as a new version", type="primary")
             st.button("Discard the changes", on_click=bench.open, args=[bench.opened])
@@ -69,7 +76,7 @@ def exchange(bench: Workbench) -> None:
     file = st.file_uploader("Import a network", ["json", "bif"])
     if file and st.button("Open it", type="primary"):
         with st.spinner("Reading the network"):
-            bench.attempt(lambda: read_network(file.getvalue(), file.name))
+            bench.replace(lambda: read_network(file.getvalue(), file.name))
 
 
 st.title("What does the network believe, and why?")
@@ -95,8 +102,10 @@ with st.container(horizontal=True, vertical_alignment="bottom"):
         if record := records[bench.opened.fingerprint][0]:
             share_control(record)
             delete_control(record)
-if bench.unsaved:
-    offer_to_save(bench)
+# Always there, so that the tabs below keep their place and what is typed in them.
+with st.container():
+    if bench.unsaved:
+        offer_to_save(bench)
 with st.container():
     st.markdown(plain(bench.network.description))
     teaching_note(bench.network)

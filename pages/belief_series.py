@@ -1,7 +1,7 @@
 import streamlit as st
 
 from biopsybench.belief.files import shipped_network
-from biopsybench.belief.series import series_of
+from biopsybench.belief.series import Series, series_of
 from biopsybench.belief.teaching import bundled_exercises
 from pages.widgets.belief_records import casebook, network_select
 from pages.widgets.belief_reread import reread, show_agreement
@@ -14,9 +14,18 @@ def no_cases() -> None:
     st.page_link("pages/belief_entry.py", label="Read a case", icon=":material/arrow_forward:")
 
 
+def saved_series(revisions: list[tuple[str, int]]) -> Series:
+    """A series keeps its resampled figures, so it is made again only when a case changes."""
+    if st.session_state.get("saved series", [None])[0] != revisions:
+        st.session_state["saved series"] = revisions, series_of(network, [each.case for each in cases])
+    return st.session_state["saved series"][1]
+
+
 def analyse() -> None:
     sources = ["Saved cases", "Upload a table", *(["Made-up cases"] if network == shipped_network() else [])]
-    source = st.segmented_control("Cases", sources, default=sources[not everything], required=True, key="series source")
+    source = st.segmented_control(
+        "Cases", sources, default=sources[not everything], required=True, key="series source", persist_state="session"
+    )
     if source == "Made-up cases":
         st.caption("These five cases are made up and model-labelled. They show the analyses, and prove nothing.")
         show_results(series_of(network, [each.reference for each in bundled_exercises()]))
@@ -24,7 +33,7 @@ def analyse() -> None:
         if series := upload_series(network):
             show_results(series)
     elif cases:
-        show_results(series_of(network, [each.case for each in cases]))
+        show_results(saved_series([(record.id, record.revision) for record, _ in cases]))
     else:
         no_cases()
 

@@ -16,7 +16,7 @@ from pages.widgets.pickers import distinct_names
 from pages.widgets.tables import show_table
 from pages.widgets.text import plain
 
-references = [each for each in casebook().cases() if each.case.reference and each.case.adequate]
+references = casebook().references()
 exercises = {record.id: Exercise(case) for record, case in references}
 exercises |= {each.reference.label: each for each in bundled_exercises()}
 names = {name: name for name in exercises} | distinct_names([each.record for each in references])

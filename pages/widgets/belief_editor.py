@@ -1,64 +1,114 @@
 """Editing a network. Changes gather in a draft until they are saved as a version."""
 
 from collections.abc import Callable
-from typing import Literal
+from functools import partial
+from hashlib import sha256
+from typing import Any
 
+import pandas as pd
 import streamlit as st
-from pydantic import BaseModel
 
 from biopsybench.belief import editing
 from biopsybench.belief.network import Clue, Network
-from biopsybench.errors import InputError
+from pages.widgets.belief_drafts import keep
+from pages.widgets.belief_form import show_as
+from pages.widgets.belief_workbench import Workbench
 from pages.widgets.text import plain
 
 
-class Workbench(BaseModel):
-    format: Literal[1] = 1
-    opened: Network
-    network: Network
+class _Form:
+    """Fields whose entries go into the draft as they are typed. `st.form` would hold them in the browser."""
 
-    @property
-    def unsaved(self) -> bool:
-        return self.network != self.opened
+    def __init__(self, bench: Workbench, *edited: object) -> None:
+        # Entries belong to the very values that they change, since an editor would replay them on any other table.
+        self.bench, self.name = bench, sha256(repr(edited).encode()).hexdigest()[:16]
+        self.before = bench.typed.get(self.name, {})
+        self.typed: dict[str, Any] = {}
 
-    def open(self, network: Network) -> None:
-        self.opened = self.network = network
+    def field(self, widget: Callable[..., Any], label: str, applied: Any) -> Any:
+        key = f"{self._key(label)} {applied}"
+        value = widget(label, value=self._start(key, label, applied), key=key)
+        if value != applied:
+            self.typed[label] = value
+        return value
 
-    def attempt(self, change: Callable[[], Network]) -> None:
-        """Make a change, or say here why not, leaving all that she typed in place."""
-        try:
-            self.network = change()
-        except InputError as error:
-            st.error(plain(error))
-        else:
-            st.rerun()
+    def table(self, applied: pd.DataFrame) -> pd.DataFrame:
+        key = self._key("table")
+        start = pd.DataFrame(self._start(key, "table", None) or applied, columns=applied.columns)
+        table = st.data_editor(start, num_rows="dynamic", hide_index=True, key=key).reset_index(drop=True)
+        if (rows := _rows(table)) != _rows(applied):
+            self.typed["table"] = rows
+        return table
+
+    def buttons(self, actions: dict[str, Callable[[], Network]]) -> None:
+        self.bench.typed.pop(self.name, None)
+        with st.container(horizontal=True, vertical_alignment="center"):
+            pressed = [
+                change
+                for place, (label, change) in enumerate(actions.items())
+                if st.button(label, type="secondary" if place else "primary")
+            ]
+            if self.typed:
+                self.bench.typed[self.name] = self.typed
+                st.button("Undo my typing", key=self._key("undo"), on_click=self._clear)
+                st.markdown(":orange-badge[Not applied yet]", width="content")
+        keep("network", self.bench)
+        for change in pressed:
+            self.bench.attempt(change, self._clear)
+
+    def _clear(self) -> None:
+        self.bench.typed.pop(self.name, None)
+        st.session_state["editor round"] = st.session_state.get("editor round", 0) + 1
+
+    def _key(self, part: str) -> str:
+        return f"editor {self.name} {part} {st.session_state.get('editor round', 0)}"
+
+    def _start(self, key: str, part: str, applied: Any) -> Any:
+        """A widget must keep its starting value for as long as it is shown."""
+        if key not in st.session_state:
+            st.session_state[f"{key} start"] = self.before.get(part, applied)
+        return st.session_state[f"{key} start"]
+
+
+def _rows(table: pd.DataFrame) -> list[list[Any]]:
+    return table.astype(object).where(table.notna(), None).to_numpy().tolist()
 
 
 def edit_clues(bench: Workbench) -> None:
     network = bench.network
     clues = {clue.title: clue for clue in network.clues}
     clues |= {f"＋ Add: {clue.title}": clue for clue in editing.NEW_CLUES if clue.title not in clues}
-    clue = clues[st.selectbox("Clue to edit or add", clues, key="edited clue", width=340)]
+    title = bench.clue if bench.clue in clues else network.clues[0].title
+    st.selectbox(
+        "Clue to edit or add",
+        clues,
+        key=show_as("edited clue", title),
+        on_change=lambda: setattr(bench, "clue", st.session_state["edited clue"]),
+        width=340,
+    )
+    clue = clues[title]
     existing = clue in network.clues
-    # The key changes with the clue, since an editor would replay its edits on the next table.
-    key = f"{hash(clue.model_dump_json())} {network.clues.index(clue) if existing else None}"
-    with st.form(f"clue {key}"):
+    last = len(network.clues) + (not existing)
+    matrix = editing.matrix_table(network, clue)
+    form = _Form(bench, clue, list(matrix))
+    with st.container(border=True):
         with st.container(horizontal=True):
-            label = st.text_input("Name", clue.title, max_chars=100, width=240, key=f"name {key}")
-            description = st.text_input("One-line description", clue.description, max_chars=200, key=f"about {key}")
-            last = len(network.clues) + (not existing)
-            now = network.clues.index(clue) + 1 if existing else last
-            place = st.number_input("Place in the order", 1, last, now, width=150, key=f"place {key}")
+            words = {
+                "label": form.field(partial(st.text_input, max_chars=200, width=240), "Name", clue.title),
+                "description": form.field(st.text_input, "One-line description", clue.description),
+            }
+            places = partial(st.number_input, min_value=1, width=150)
+            place = form.field(places, "Place in the order", network.clues.index(clue) + 1 if existing else last)
         st.caption(_guidance(network, clue))
-        matrix = editing.matrix_table(network, clue)
-        table = st.data_editor(matrix, num_rows="dynamic", hide_index=True, key=f"matrix {key}")
-        with st.container(horizontal=True):
-            applied = st.form_submit_button("Apply" if existing else "Add the clue", type="primary")
-            removed = existing and st.form_submit_button("Remove the clue")
-    if applied:
-        bench.attempt(lambda: editing.with_clue(network, clue, table, place, label=label, description=description))
-    if removed:
-        bench.attempt(lambda: editing.without_clue(network, clue.name))
+        table = form.table(matrix)
+
+        def apply() -> Network:
+            changed = editing.with_clue(network, clue, table, place, **words)
+            bench.clue = words["label"]
+            return changed
+
+        remove = partial(editing.without_clue, network, clue.name)
+        form.buttons({"Apply": apply, "Remove the clue": remove} if existing else {"Add the clue": apply})
 
 
 def _guidance(network: Network, clue: Clue) -> str:
@@ -69,19 +119,12 @@ def _guidance(network: Network, clue: Clue) -> str:
 
 def edit_prior_and_bands(bench: Workbench) -> None:
     network = bench.network
-    key = hash((network.prior, network.bands))
-    with st.form(f"bands {key}"):
-        was = 100 * network.prior.malignant
-        prior = st.number_input(
-            "Prior: % malignant before any clue",
-            0.01,
-            99.99,
-            min(max(was, 0.01), 99.99),
-            1.0,
-            width=260,
-            key=f"prior {key}",
+    form = _Form(bench, network.prior, network.bands)
+    with st.container(border=True):
+        percentages = partial(st.number_input, min_value=0.01, max_value=99.99, step=1.0, width=260)
+        was = min(max(100 * network.prior.malignant, 0.01), 99.99)
+        prior = round(form.field(percentages, "Prior: % malignant before any clue", was) / 100, 12)
+        bands = form.table(editing.bands_table(network))
+        form.buttons(
+            {"Apply the prior and bands": lambda: editing.with_prior(editing.with_bands(network, bands), prior)}
         )
-        bands = st.data_editor(editing.bands_table(network), num_rows="dynamic", hide_index=True, key=f"limits {key}")
-        applied = st.form_submit_button("Apply the prior and bands", type="primary")
-    if applied:
-        bench.attempt(lambda: editing.with_prior(editing.with_bands(network, bands), round(prior / 100, 12)))

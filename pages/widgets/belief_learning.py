@@ -8,9 +8,9 @@ import streamlit as st
 from biopsybench.belief import sources
 from biopsybench.belief.learning import Structure
 from biopsybench.belief.network import Network
-from pages.widgets.belief_editor import Workbench
 from pages.widgets.belief_records import casebook
 from pages.widgets.belief_upload import upload_series
+from pages.widgets.belief_workbench import Workbench
 from pages.widgets.pickers import pick_dataset
 
 _SOURCES = {
@@ -46,7 +46,7 @@ def learn(bench: Workbench) -> None:
         learner = partial(sources.from_series, series, structure, st.checkbox("Take the prior from these cases too"))
     if st.button("Learn", type="primary"):
         with st.spinner("Counting"):
-            bench.attempt(learner)
+            (bench.replace if source == "A dataset" else bench.attempt)(learner)
     st.caption(
         "A network looks better on the cases that it was learned from than it will on new ones. To judge it on "
         "held-out cases, choose the belief network on the Train page."

@@ -1,4 +1,4 @@
-"""Uploading a series of cases. Nothing here stores any of it."""
+"""Uploading a series of cases. It stays through the visit, and is never stored."""
 
 import streamlit as st
 
@@ -8,7 +8,8 @@ from biopsybench.belief.spreadsheet import read_series, template
 from biopsybench.tables.export import to_csv
 from pages.widgets.downloads import download
 from pages.widgets.findings import show_findings
-from pages.widgets.upload import upload_table
+from pages.widgets.text import plain
+from pages.widgets.upload import has_upload, upload_table
 
 
 def upload_series(network: Network) -> Series | None:
@@ -16,8 +17,14 @@ def upload_series(network: Network) -> Series | None:
         download("Template", "series template.csv", lambda: to_csv(template(network)))
         st.caption("A row a case. A cell holds an outcome, or likelihoods such as 30 | 60 | 5, or nothing to skip it.")
     table = upload_table("series", "Upload the cases")
+    # Streamlit empties an uploader whenever it is out of sight.
+    if has_upload("series"):
+        st.session_state["series table"] = table
+    elif table := st.session_state.get("series table"):
+        with st.container(horizontal=True, vertical_alignment="center"):
+            st.markdown(f"Showing **{plain(table.name)}**, uploaded earlier in this visit.", width="content")
+            st.button("Forget it", on_click=_forget)
     if table is None:
-        st.session_state.pop("uploaded series", None)
         return None
     read_from, series = st.session_state.get("uploaded series", (None, None))
     if read_from is not table or series.network != network:
@@ -26,3 +33,8 @@ def upload_series(network: Network) -> Series | None:
         st.session_state["uploaded series"] = table, series
     show_findings(series.findings)
     return series
+
+
+def _forget() -> None:
+    for key in ("series table", "uploaded series"):
+        st.session_state.pop(key, None)

@@ -30,7 +30,14 @@ def test_the_template_reads_back_whole(name):
     network = shipped_network(name)
     found = series(to_csv(template(network)).decode(), network)
     assert len(found.complete) == len(template(network))
-    assert "made-up rows are counted" in said(found)
+    assert "only the template's made-up rows" in said(found)
+
+
+def test_template_rows_left_above_real_cases_are_not_counted():
+    text = to_csv(template(HAMILTON)).decode()
+    found = series(text + text.splitlines()[1].replace("made-up example", "S1"))
+    assert found.results["case"].tolist() == ["S1"]
+    assert "template's rows are left out" in said(found)
 
 
 @pytest.mark.parametrize("written", ["30 | 60 | 5", "30:60:5", '"[30, 60, 5]"', "30 60 5", '"0,3|0,6|0,05"'])

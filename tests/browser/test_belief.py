@@ -47,3 +47,25 @@ def test_ten_clicks_enter_a_case_that_is_saved_and_reopened(page, server, refere
     exported = json.loads(download.value.path().read_text())
     assert (exported["biopsy"], exported["result"]["note"]) == ("malignant", "teaching example")
     assert exported["result"]["hamming"] == expected["hamming"]
+
+
+def test_a_matrix_cell_outlasts_a_page_change_and_a_refresh(page, server):
+    main = page.get_by_test_id("stMain")
+    visit(page, f"{server.url}/belief_networks?view=Edit")
+    page.get_by_test_id("stDataFrame").first.click(position={"x": 60, "y": 52})
+    for keys in ["ArrowRight", "Enter"]:
+        page.keyboard.press(keys, delay=200)
+    page.locator(".gdg-input").fill("0.9")
+    page.keyboard.press("Enter")
+    expect(main).to_contain_text("Not applied yet")
+
+    page.get_by_role("link", name="Saved cases").click()
+    expect(main).to_contain_text("What became of the cases")
+    page.get_by_role("link", name="Networks").click()
+    page.get_by_role("tab", name="Edit").click()
+    expect(main).to_contain_text("Not applied yet")
+    page.reload()
+    click(page, "Apply")
+    expect(main).to_contain_text("Make them sum to 1")
+    click(page, "Undo my typing")
+    expect(main).not_to_contain_text("Not applied yet")

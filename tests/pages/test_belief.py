@@ -5,15 +5,18 @@ import pytest
 from PIL import Image
 
 from biopsybench.belief import editing, wording
+from biopsybench.belief.bif import to_bif
 from biopsybench.belief.cases import Case, case_from_answers
-from biopsybench.belief.files import shipped_network
+from biopsybench.belief.files import shipped_network, to_json
 from biopsybench.belief.library import Library, choices
 from biopsybench.belief.reading import read
 from biopsybench.belief.sheets import Sheet
+from biopsybench.belief.spreadsheet import template
 from biopsybench.belief.teaching import bundled_exercises
 from biopsybench.errors import InputError
 from biopsybench.reports.belief_case import case_html
 from biopsybench.store.casebook import Casebook
+from biopsybench.tables.export import to_csv
 from pages.widgets.belief_form import SKIP, UNSURE
 from pages.widgets.text import plain
 
@@ -118,6 +121,14 @@ def test_a_revision_keeps_what_was_recorded_meanwhile_and_its_own_network(book):
     assert last.reading().malignant == pytest.approx(0.8)
 
 
+def test_cases_of_two_networks_come_back_as_they_were_saved(book):
+    unsure = case_from_answers(HAMILTON, {"nucleoli": [30, 60, 5], "cohesion": None}).but(label="a")
+    cases = [unsure, Case(network=shipped_network("birads"), label="b"), MADE_UP[0]]
+    for case in cases:
+        saved(book, case)
+    assert [each.case for each in book.cases()] == cases[::-1]
+
+
 def test_the_printed_case_keeps_text_as_text(book):
     printed = case_html(book.case(saved(book, MADE_UP[1].but(label="<script>x</script>")).record)).decode()
     assert "<script>" not in printed
@@ -167,6 +178,57 @@ def test_learning_from_saved_cases_ends_the_teaching_label(open_page, book):
     learned = book.networks()[0].network
     assert (learned.version, learned.clues[0].benign) == (2, pytest.approx((0.6, 0.2, 0.2)))
     assert {each.case.network.version for each in book.cases()} == {1}
+
+
+def upload(page, name, content):
+    return page.file_uploader[0].set_value((name, content, "application/octet-stream")).run()
+
+
+def test_an_uploaded_series_outlasts_a_page_change_and_can_be_learned_from(open_page):
+    page = upload(open_page("belief_series"), "ours.csv", to_csv(template(HAMILTON).assign(case="S1")))
+    assert "Of 3 cancers" in words(page)
+    page.switch_page("pages/belief_networks.py").run().session_state["view"] = "Learn"
+    page.run()
+    page = press(labelled(page.radio, "Learn from").set_value("A table of cases").run(), "Learn")
+    assert "learned from 4 of the lab's cases" in words(page)
+    assert "Of 3 cancers" in words(page.switch_page("pages/belief_series.py").run())
+    assert "Of 3 cancers" not in words(press(page, "Forget it"))
+
+
+def test_a_tree_is_learned_from_a_dataset_and_read_on_the_entry_page(open_page, book, mammographic):
+    book.workspace.add_dataset(mammographic)
+    page = open_page("belief_networks", view="Learn")
+    labelled(page.radio, "Structure").set_value("tree")
+    page = press(labelled(page.radio, "Learn from").set_value("A dataset").run(), "Learn")
+    page = press(press(page, "Save as a new version"), "Read a case with it")
+    assert sum(bool(clue.parent) for clue in book.networks()[0].network.clues) == 3
+    assert "4 of 4 clues to go. Prior 49% malignant" in words(page)
+
+
+@pytest.mark.parametrize("kind", ["json", pytest.param("bif", marks=pytest.mark.slow)])
+def test_an_import_is_saved_whole_and_never_replaces_unsaved_changes(open_page, book, kind):
+    network = editing.changed(editing.with_prior(HAMILTON, 0.2), name="Theirs")
+    content = to_bif(network) if kind == "bif" else to_json(network.model_dump(mode="json"))
+    page = press(upload(open_page("belief_networks", view="Import and export"), f"n.{kind}", b"{"), "Open it")
+    assert page.error
+    page = press(upload(page, f"n.{kind}", content), "Open it")
+    assert "would replace your unsaved changes" in words(press(page, "Open it"))
+    press(page, "Save as a new version")
+    assert book.networks()[0].network == network
+
+
+def test_typing_in_the_editor_outlasts_a_refresh_until_it_is_applied(open_page, book):
+    page = labelled(open_page("belief_networks", view="Edit").selectbox, "Clue to edit").set_value("Cohesion").run()
+    labelled(page.text_input, "Name").set_value("Stickiness")
+    labelled(page.number_input, "Prior").set_value(20.0).run()
+    page = open_page("belief_networks", view="Edit")
+    assert words(page).count("Not applied yet") == 2
+    page = press(press(page, "Apply the prior"), "Apply")
+    assert "Not applied yet" not in words(page)
+    assert labelled(page.selectbox, "Clue to edit").value == "Stickiness"
+    press(page, "Save as a new version")
+    edited = book.networks()[0].network
+    assert (edited.by_name["cohesion"].title, edited.prior.malignant, edited.teaching) == ("Stickiness", 0.2, True)
 
 
 def test_a_reference_image_replaces_its_schematic_and_enters_its_likelihoods(open_page, book):

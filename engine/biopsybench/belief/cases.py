@@ -80,6 +80,13 @@ def case_from_answers(network: Network, given: dict[str, Any]) -> Case:
     return Case(network=network, evidence=evidence, skipped=skipped)
 
 
+def stored_case(body: dict[str, Any], network: Network) -> Case:
+    """Trust what was checked when it was saved. Checking thousands again would hold up every run of a page."""
+    evidence = {name: each if isinstance(each, str) else tuple(each) for name, each in body["evidence"].items()}
+    fields: dict[str, Any] = body | {"evidence": evidence, "skipped": tuple(body["skipped"]), "network": network}
+    return Case.model_construct(**fields)
+
+
 def export_case(case: Case) -> bytes:
     reading = case.reading()
     return to_json({"result": reading.summary() if reading else None} | case.model_dump(mode="json"))

@@ -1,13 +1,11 @@
 """Learning a network's links and matrices from cases whose diagnosis is known."""
 
-import warnings
 from collections import Counter
 from collections.abc import Sequence
-from itertools import pairwise
+from itertools import combinations, pairwise
 from typing import Any, Literal
 
 import numpy as np
-import pandas as pd
 
 from biopsybench.belief.evidence import Likelihoods
 from biopsybench.belief.inference import mutual_information
@@ -97,27 +95,19 @@ def _tree(shares: Likelihoods, truth: np.ndarray) -> dict[str, str]:
         raise InputError(f"A tree takes at most {MAX_TREE_CLUES} inputs. Use fewer, or the naive structure.")
     if len(shares) < 2:
         return {}
-    # The import warns about parts of pgmpy that are not used here.
-    with warnings.catch_warnings(action="ignore", category=FutureWarning):
-        from pgmpy.estimators import TreeSearch
+    from scipy.sparse.csgraph import breadth_first_order, minimum_spanning_tree
 
     names = list(shares)
-    places = [np.where(rows.any(axis=1), rows.argmax(axis=1), -1) for rows in shares.values()]
-    table = pd.DataFrame(np.column_stack([*places, truth])).rename(columns=str)
-    diagnosis = table.columns[-1]
-    search = TreeSearch(table, root_node="0", n_jobs=1)
-    tree = search.estimate("tan", class_node=diagnosis, edge_weights_fn=_shared_information, show_progress=False)
-    return {names[int(child)]: names[int(parent)] for parent, child in tree.edges if parent != diagnosis}
-
-
-def _shared_information(first: pd.Series, second: pd.Series) -> float:
-    """Mutual information over the cases that answer both clues."""
-    a, b = first.to_numpy(), second.to_numpy()
-    both = (a >= 0) & (b >= 0)
-    counts = np.zeros((a.max() + 1, b.max() + 1))
-    np.add.at(counts, (a[both], b[both]), 1)
-    # pgmpy takes a weight of zero for a missing link.
-    return 1e-12 + (mutual_information(counts / both.sum()) if both.any() else 0)
+    costs = np.zeros((len(names), len(names)))
+    for cases in (truth == 0, truth == 1):
+        columns = [rows[cases] for rows in shares.values()]
+        for first, second in combinations(range(len(names)), 2):
+            # An unanswered clue is a row of zeros, so only the cases that answer both are counted.
+            counts = columns[first].T @ columns[second]
+            # A cost of zero would be taken for a missing link.
+            costs[first, second] -= 1 + cases.mean() * mutual_information(counts / (counts.sum() or 1))
+    _, parents = breadth_first_order(minimum_spanning_tree(costs), 0, directed=False)
+    return {name: names[parent] for name, parent in zip(names[1:], parents[1:], strict=True)}
 
 
 def _clue_for(name: str, column: Input, codes: np.ndarray, truth: np.ndarray, most: int) -> Clue:

@@ -97,7 +97,7 @@ class Series:
             bands = self.biopsied["band"][self.biopsied["biopsy"] == diagnosis]
             if total := len(bands):
                 count = int((bands == lowest).sum())
-                share = proportion("share", count, total).text(".0%", "95% interval ")
+                share = proportion("share", count, total).text(".1%" if total > 100 else ".0%", "95% interval ")
                 said.append(f"Of {total:,} {nouns[total > 1]}, {count:,} fell in the band “{lowest}”: {share}.")
         return said
 

@@ -78,13 +78,17 @@ def read_series(table: Table, network: Network) -> Series:
         findings.append(Finding(message=message, level="warning"))
     if absent := [name for name in network.by_name if name not in columns]:
         findings.append(Finding(message=f"No column answers {quoted(absent)}, so this is skipped.", level="warning"))
-    findings += about_rows(
-        "The template's made-up rows are counted. Delete them.", cases.index[cases["case"] == EXAMPLE]
-    )
+    made_up = (cases["case"] == EXAMPLE).to_numpy()
+    kept = cells.good & ~made_up
+    if kept.any():
+        message = f"The template's rows are left out. To count one, give it a label other than '{EXAMPLE}'."
+    else:
+        kept, message = cells.good, "These are only the template's made-up rows. Replace them with real cases."
+    findings += about_rows(message, cases.index[made_up])
     findings += [
         Finding(message=f"'{scan.name}' is read as the {role} column.", level="note") for role, scan in roles.items()
     ]
-    return Series(network, cases[cells.good], {name: rows[cells.good] for name, rows in given.items()}, tuple(findings))
+    return Series(network, cases[kept], {name: rows[kept] for name, rows in given.items()}, tuple(findings))
 
 
 class _Cells:

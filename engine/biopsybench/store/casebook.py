@@ -1,8 +1,9 @@
 """Cytology in the store: cases, their re-reads, the versions of networks and reference images."""
 
+import json
 from typing import NamedTuple
 
-from biopsybench.belief.cases import Case
+from biopsybench.belief.cases import Case, stored_case
 from biopsybench.belief.files import SHIPPED, checked, shipped_network
 from biopsybench.belief.library import Library, ReferenceImage
 from biopsybench.belief.network import Network
@@ -33,16 +34,20 @@ class Casebook:
         return self.workspace.records(CASE)
 
     def cases(self, limit: int | None = None) -> list[SavedCase]:
-        return _opened(self.workspace.records(CASE, limit=limit))
+        return self._opened(self.workspace.records(CASE, limit=limit))
+
+    def references(self) -> list[SavedCase]:
+        """Return the cases that trainees may be set."""
+        return self._opened([each for each in self.case_records() if each.body["reference"] and each.body["adequate"]])
 
     def case(self, id: str) -> SavedCase:
         record = self.workspace.record(id)
         if record.kind != CASE:
             raise NotFound
-        return _opened([record])[0]
+        return self._opened([record])[0]
 
     def revisions(self, id: str) -> list[SavedCase]:
-        return _opened(self.workspace.revisions(id))
+        return self._opened(self.workspace.revisions(id))
 
     def save(self, sheet: Sheet) -> None:
         """Add the sheet's case, or a revision. What was recorded elsewhere since she opened it, she keeps."""
@@ -56,18 +61,18 @@ class Casebook:
         case = case.but(label=case.label.strip() or self._free_label())
         # Raises if the evidence is contradictory.
         case.reading()
-        sheet.record = self.workspace.save_record(CASE, case.label, case.model_dump(mode="json"), id=sheet.record).id
+        sheet.record = self._store(CASE, case.label, case, id=sheet.record).id
         sheet.case = sheet.saved = case
 
     def rereads(self) -> list[SavedCase]:
         """Each record's parent is the case that was read again."""
-        return _opened(self.workspace.records(REREAD))
+        return self._opened(self.workspace.records(REREAD))
 
     def save_reread(self, id: str, case: Case) -> None:
         """Store a second reading, and let the owner of the first see it."""
         first = self.case(id).record
         case.reading()
-        saved = self.workspace.save_record(REREAD, first.name, case.model_dump(mode="json"), parent=id)
+        saved = self._store(REREAD, first.name, case, parent=id)
         for person in self.workspace.colleagues():
             if first.access != "own" and person.name == first.owner:
                 self.workspace.share(saved.id, person.id)
@@ -106,16 +111,13 @@ class Casebook:
         taken = {each.name for each in self.case_records()}
         return next(label for number in range(1, len(taken) + 2) if (label := f"Case {number}") not in taken)
 
+    def _store(self, kind: str, name: str, case: Case, id: str | None = None, parent: str | None = None) -> Record:
+        """The network goes in the first revision's blob, so that listing cases does not read a copy for each."""
+        body = case.model_dump(mode="json", exclude={"network"}) | {"network": case.network.fingerprint}
+        blob = None if id else case.network.model_dump_json().encode()
+        return self.workspace.save_record(kind, name, body, id=id, parent=parent, blob=blob)
 
-def _opened(records: list[Record]) -> list[SavedCase]:
-    """Check each distinct network once, since most cases hold a copy of the same one."""
-    seen: list[tuple[object, Network]] = []
-    opened = []
-    for record in records:
-        stored = record.body["network"]
-        network = next((network for body, network in seen if body == stored), None)
-        if network is None:
-            network = checked(Network, stored)
-            seen.append((stored, network))
-        opened.append(SavedCase(record, checked(Case, record.body | {"network": network})))
-    return opened
+    def _opened(self, records: list[Record]) -> list[SavedCase]:
+        holders = {record.body["network"]: record.id for record in records}
+        networks = {key: checked(Network, json.loads(self.workspace.blob(id) or b"")) for key, id in holders.items()}
+        return [SavedCase(record, stored_case(record.body, networks[record.body["network"]])) for record in records]
