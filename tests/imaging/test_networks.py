@@ -53,9 +53,17 @@ def test_each_method_finds_the_planted_difference(result):
     assert min(found.values()) > 0.9
 
 
-def test_nuclei_show_the_planted_difference_and_shuffled_labels_do_not():
-    slides = example_dataset("slides")
+@pytest.fixture(scope="module")
+def slides():
+    return example_dataset("slides")
+
+
+def test_nuclei_show_the_planted_difference(slides):
     assert min(aucs(in_three_folds(slides)).values()) > 0.9
+
+
+@pytest.mark.slow
+def test_nuclei_with_shuffled_labels_give_chance(slides):
     by_chance = pd.DataFrame(aucs(in_three_folds(shuffled(slides, seed))) for seed in range(5)).mean()
     assert by_chance.to_numpy() == pytest.approx(0.5, abs=0.15)
 
@@ -123,6 +131,12 @@ def test_the_second_stage_learns_from_outputs_for_patients_that_the_first_never_
 def test_a_table_without_images_is_refused_with_the_remedy(mammographic):
     with pytest.raises(InputError, match="Images page"):
         run_study(mammographic, Study(models=choose_models(["two_stage"])))
+
+
+@pytest.mark.parametrize(("model", "settings"), [(two_stage, {}), (single_stage, {"raw_pixels": True})])
+def test_a_network_of_pixels_refuses_an_input_that_it_would_ignore(regions, model, settings):
+    with pytest.raises(InputError, match="cannot use 'BI-RADS'"):
+        model.ENTRY.build(settings).fit(model.ENTRY.inputs(regions).assign(**{"BI-RADS": 4}), regions.target)
 
 
 def test_calcifications_are_reported_apart_from_masses(result):

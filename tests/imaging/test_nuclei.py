@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 import pytest
+from scipy.ndimage import gaussian_filter
 from scipy.special import ellipe
 
 from biopsybench.errors import InputError
@@ -96,6 +97,32 @@ def test_touching_nuclei_are_parted_and_dust_and_cut_nuclei_are_left_out():
     slide = np.where(np.any([np.hypot(ROWS - y, COLUMNS - x) < size for y, x, size in dark], axis=0), 0.3, 0.9)
     radii = measure_nuclei(trace_nuclei(slide, find_nuclei(slide, 8)))["radius"]
     assert radii.tolist() == pytest.approx([20, 20], rel=0.04)
+
+
+def ring(count, radius, closeness):
+    reach = radius * closeness / np.sin(np.pi / count)
+    return [(reach * np.sin(turn), reach * np.cos(turn), radius, 0.3) for turn in np.arange(count) * 2 * np.pi / count]
+
+
+@pytest.mark.parametrize(
+    ("discs", "radii"),
+    [
+        pytest.param(ring(3, 18, 0.92), [17] * 3, id="three with no gap"),
+        pytest.param(ring(6, 8, 0.92), [8] * 6, id="a ring"),
+        pytest.param([*ring(6, 12, 0.97), (0, 0, 12, 0.3)], [12] * 7, id="a honeycomb"),
+        pytest.param([(0, -17, 18, 0.2), (0, 17, 18, 0.42)], [18, 18], id="one paler"),
+        pytest.param([(0, 0, 25, 0.3), (3, 5, 7, 0.8)], [25], id="a vacuole"),
+        pytest.param([(0, 0, 25, 0.4), (3, 5, 6, 0.15)], [25], id="a nucleolus"),
+    ],
+)
+@pytest.mark.parametrize("cytoplasm", [0, 8])
+def test_clusters_are_parted_and_one_nucleus_stays_whole(discs, radii, cytoplasm):
+    slide = np.full(ROWS.shape, 0.92)
+    for y, x, radius, shade in [*((y, x, radius + cytoplasm, 0.72) for y, x, radius, _ in discs), *discs]:
+        slide[np.hypot(ROWS - y, COLUMNS - x) < radius] = shade
+    slide = gaussian_filter(slide, 0.7) + np.random.default_rng(0).normal(0, 0.02, slide.shape)
+    found = measure_nuclei(trace_nuclei(slide, find_nuclei(slide, 8)))
+    assert found["radius"].tolist() == pytest.approx(radii, rel=0.1)
 
 
 def test_an_empty_field_has_no_nuclei():

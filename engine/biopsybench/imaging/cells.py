@@ -53,6 +53,14 @@ def column_pixels(X: pd.DataFrame, column: str) -> np.ndarray:
     return np.stack([cell_pixels(cell) for cell in X[column]])
 
 
+def refuse_other_inputs(X: pd.DataFrame, own: list[str]) -> None:
+    """A network that reads only pixels would pass for one that had also seen the other column."""
+    if others := [name for name in getattr(X, "columns", ()) if name not in own]:
+        raise InputError(
+            f"This network reads only pixels, so it cannot use '{others[0]}'. Train it without that input."
+        )
+
+
 def column_patches(X: pd.DataFrame) -> np.ndarray:
     """Return a row of shades for each patch, a region's patches being together."""
     return column_pixels(X, PATCHES).reshape(-1, PATCH_SIDE**2) / PATCH_WHITE

@@ -12,6 +12,10 @@ MAX_NUCLEI = 5_000
 _FAINTEST_STAIN = 0.08
 # Otsu's share of variance explained is 0.64 for one bell-shaped group of shades and 0.75 for an even spread.
 _TWO_SHADES = 0.8
+_PALE_CYTOPLASM = 0.6
+"""Cytoplasm takes up less than this share of a nucleus's stain. Anything darker is nucleus too."""
+_CONVEX = 0.97
+_LEAST_SEEN = 0.2
 _MARGIN = 3
 _SHEET = 25
 """Anything this many times the usual area is a sheet of cells that could not be parted."""
@@ -32,12 +36,12 @@ def find_nuclei(slide: np.ndarray, smallest: int) -> np.ndarray:
         return np.zeros(slide.shape, int)
     least_area = np.pi * smallest**2 / 4
     nuclei, count = np.zeros(slide.shape, int), 0
-    clumps = measure.label(stained)
+    clumps, glass = measure.label(stained), float(np.percentile(smooth, 95))
     for clump in measure.regionprops(clumps):
         if clump.area >= least_area:
             box = tuple(slice(max(side.start - _MARGIN, 0), side.stop + _MARGIN) for side in clump.slice)
-            dark = _without_cytoplasm(smooth[box], clumps[box] == clump.label, least_area)
-            parts = _parted(_to_half_height(smooth[box], dark), smallest)
+            dark = _without_cytoplasm(smooth[box], clumps[box] == clump.label, least_area, glass)
+            parts = _parted(_without_vacuoles(_to_half_height(smooth[box], dark)), smallest)
             nuclei[box][parts > 0] = parts[parts > 0] + count
             count += parts.max()
     areas = np.bincount(nuclei.ravel())
@@ -69,14 +73,15 @@ def trace_nuclei(slide: np.ndarray, mask: np.ndarray) -> list[Nucleus]:
     return nuclei
 
 
-def _without_cytoplasm(shades: np.ndarray, clump: np.ndarray, least_area: float) -> np.ndarray:
-    """Keep the darker part of a clump that has two plain shades, unless that part is too small to be a nucleus."""
+def _without_cytoplasm(shades: np.ndarray, clump: np.ndarray, least_area: float, glass: float) -> np.ndarray:
+    """Keep the darker part of a clump that has two plain shades, unless the paler is a nucleus too."""
     inner = shades[ndimage.binary_erosion(clump, iterations=2)]
     if inner.size and np.ptp(inner) > _FAINTEST_STAIN:
         threshold = filters.threshold_otsu(inner)
         dark, pale = inner[inner <= threshold], inner[inner > threshold]
         explained = 1 - (dark.size * dark.var() + pale.size * pale.var()) / (inner.size * inner.var())
-        if explained > _TWO_SHADES and dark.size >= least_area:
+        faint = glass - pale.mean() < _PALE_CYTOPLASM * (glass - dark.mean())
+        if explained > _TWO_SHADES and faint and dark.size >= least_area:
             return clump & (shades <= threshold)
     return clump
 
@@ -86,7 +91,18 @@ def _to_half_height(shades: np.ndarray, clump: np.ndarray) -> np.ndarray:
     around = ndimage.binary_dilation(clump, iterations=_MARGIN) & ~ndimage.binary_dilation(clump)
     if around.any():
         clump = clump & (shades < (np.median(shades[clump]) + np.median(shades[around])) / 2)
-    return ndimage.binary_fill_holes(clump)
+    return clump
+
+
+def _without_vacuoles(clump: np.ndarray) -> np.ndarray:
+    """Fill the pale spots of a lone nucleus. In a cluster they are the gaps that show where to part it."""
+    filled = ndimage.binary_fill_holes(clump)
+    for each in measure.regionprops(measure.label(filled)):
+        if not clump[each.slice][each.image].all():
+            hull = morphology.convex_hull_image(each.image, offset_coordinates=False)
+            if each.area < _CONVEX * hull.sum():
+                filled[each.slice] &= clump[each.slice] | ~each.image
+    return filled
 
 
 def _parted(clump: np.ndarray, smallest: int) -> np.ndarray:
@@ -95,4 +111,8 @@ def _parted(clump: np.ndarray, smallest: int) -> np.ndarray:
     depth = ndimage.gaussian_filter(ndimage.distance_transform_edt(padded), 1)
     # Levelling each summit first keeps a ridge of equal heights as one nucleus.
     summits = morphology.local_maxima(morphology.reconstruction(depth - 1, depth)) & (depth > smallest / 4)
-    return segmentation.watershed(-depth, measure.label(summits), mask=padded)[1:-1, 1:-1]
+    parts = segmentation.watershed(-depth, measure.label(summits), mask=padded)
+    # A part that is hemmed in, such as the middle of three nuclei, has only the watershed's lines for an outline.
+    rims = segmentation.find_boundaries(parts, mode="inner"), padded & ~ndimage.binary_erosion(padded)
+    whole, seen = (np.bincount(parts[rim], minlength=parts.max() + 1) for rim in rims)
+    return np.where((seen >= _LEAST_SEEN * whole)[parts], parts, 0)[1:-1, 1:-1]

@@ -11,7 +11,7 @@ from pydantic import Field
 from biopsybench.errors import InputError
 from biopsybench.fitting.entry import ModelEntry
 from biopsybench.fitting.estimator import Classifier, Monitor
-from biopsybench.imaging.cells import THREE_BITS, TSAI_FEATURES, column_pixels, lacks_regions
+from biopsybench.imaging.cells import THREE_BITS, TSAI_FEATURES, column_pixels, lacks_regions, refuse_other_inputs
 from biopsybench.models.backpropagation import descend, initial_weights
 from biopsybench.models.network import forward
 from biopsybench.models.scaling import learn_scaling, scaled
@@ -47,6 +47,7 @@ class SingleStageClassifier(Classifier):
         if len(positive) > MAX_RAW_REGIONS:
             raise InputError(f"Raw pixels take at most {MAX_RAW_REGIONS:,} regions. Use the two features, or a sample.")
         pixels = _flat_pixels(X)
+        refuse_other_inputs(X, [THREE_BITS, *TSAI_FEATURES])
         self.mean_image_ = pixels.mean(axis=0)
         pixels -= self.mean_image_
         # Every gradient is a blend of the training images, so descent in the few directions that they span is

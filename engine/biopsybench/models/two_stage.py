@@ -17,6 +17,7 @@ from biopsybench.imaging.cells import (
     ZHENG_FEATURES,
     column_patches,
     lacks_regions,
+    refuse_other_inputs,
     variance_and_energy,
 )
 from biopsybench.models.backpropagation import descend, initial_weights
@@ -40,6 +41,7 @@ class TwoStageClassifier(Classifier):
 
     def fit(self, X: Any, y: Any, groups: np.ndarray | None = None, monitor: Monitor | None = None) -> Self:
         patches = column_patches(X)
+        refuse_other_inputs(X, [PATCHES, *ZHENG_FEATURES])
         positive = self._begin_fit(X.drop(columns=PATCHES), y)
         labels = positive.repeat(PATCH_COUNT)
         rng = np.random.default_rng(self.random_state)
