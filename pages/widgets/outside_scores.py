@@ -4,7 +4,7 @@ import streamlit as st
 
 from biopsybench.errors import InputError
 from biopsybench.studies.joining import identifiers, join_scores
-from biopsybench.studies.outside_scores import given_scores, scores_as_study
+from biopsybench.studies.outside_scores import given_scores, models_among, scores_as_study
 from biopsybench.studies.results import StudyResult
 from biopsybench.tables.choices import Choices
 from biopsybench.tables.table import Table
@@ -23,8 +23,8 @@ def scores_alone() -> None:
         return
     if dataset.outcome_kind == "censored":
         raise InputError("These data have a follow-up time. Set its column to ignored, or train on the Data page.")
-    # The assessment is in every comparison already, as the reader.
-    names = [name for name in names if name not in [column.name for column in dataset.with_role("assessment")]]
+    if not (names := models_among(dataset, names)):
+        raise InputError("That column is the assessment, which scores are compared with. Choose a model's column too.")
     result = scores_as_study(dataset, names, _stated_thresholds(names))
     if st.button("Compare", type="primary"):
         dataset_id = workspace().add_dataset(dataset)

@@ -86,3 +86,19 @@ def test_scores_join_on_the_row_number():
 def test_a_join_that_could_misplace_a_score_is_refused(study_rows, score_rows, message):
     with pytest.raises(InputError, match=message):
         joined(study_rows, score_rows, {"patient id": "case"})
+
+
+@pytest.mark.parametrize("scores_first", [False, True])
+def test_scores_made_elsewhere_are_judged_on_the_held_out_cases_alone(mammographic, scores_first):
+    parts = [logistic(mammographic, kind="holdout"), scores_as_study(mammographic, ["age"])]
+    alone = parts[0].comparison().decisions(intervals=False).set_index("model")
+    first, second = reversed(parts) if scores_first else parts
+    found = combine(first, {"other": second}).comparison().decisions(intervals=False).set_index("model")
+    assert set(found["n"]) == set(alone["n"])
+    assert found.loc[alone.index].equals(alone)
+
+
+def test_two_hold_outs_that_differ_cannot_meet_through_scores_made_elsewhere():
+    others = {f"seed {seed}": logistic(signal(), seed, kind="holdout") for seed in (0, 1)}
+    with pytest.raises(InputError, match=r"'seed 1' cannot .* held out other cases"):
+        combine(scores_as_study(signal(), ["noise"]), others)

@@ -1,7 +1,6 @@
 """biopsybench score"""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from typing import Annotated
 
 import typer
@@ -34,8 +33,7 @@ def command(
     report: Report = False,
 ) -> None:
     """Judge scores that were made elsewhere, without training anything."""
-    from biopsybench.evaluation.comparison import Comparison
-    from biopsybench.studies.outside_scores import scores_as_study
+    from biopsybench.studies.outside_scores import models_among, scores_as_study
 
     check_out(out)
     table = load_table(file, roles)
@@ -45,25 +43,12 @@ def command(
     dataset = load_dataset(table, roles, inputs=names)
     if dataset.outcome_kind == "censored":
         raise InputError("These data have a follow-up time, so the outcome is censored. Use `biopsybench prognosis`.")
-    reader = next((column.name for column in dataset.with_role("assessment") if column.name in names), None)
-    models = [name for name in names if name != reader]
-    if report and not models:
+    result = scores_as_study(dataset, names, _stated(threshold or (), models_among(dataset, names)), seed)
+    if report and not result.labels:
         raise InputError("A report needs a model's score besides the assessment. Add its column to --scores.")
-    rule = judging.rule(stated := _stated(threshold or (), models))
-    comparison = Comparison(
-        scores_as_study(dataset, names).predictions.query("model in @models"),
-        dataset.cases,
-        dataset.schema,
-        reader=reader,
-        order=names,
-        zero_positive=judging.zero_positive,
-        every_row=True,
-        seed=seed,
-    )
-    write_results(comparison, out, rule, judging)
+    comparison = result.comparison(judging.zero_positive, tuple(names))
+    write_results(comparison, out, judging.rule(result.rule.threshold), judging)
     if report:
-        result = scores_as_study(dataset, models, stated)
-        result = replace(result, study=result.study.model_copy(update={"seed": seed}))
         write_report(result, out, reading_of(result, judging))
 
 

@@ -32,9 +32,12 @@ def count_headings(words: Words) -> dict[str, str]:
 
 
 def decisions_table(decisions: pd.DataFrame, words: Words) -> pd.DataFrame:
+    """Where some have no score for some cases, the counts cannot be read without each one's total."""
+    totals = [f"{n:,}" for n in decisions["n"]] if "n" in decisions else []
     return pd.DataFrame(
         {
             "Model": decisions["model"].tolist(),
+            **({f"{_capital(words.units)} scored": totals} if len(set(totals)) > 1 else {}),
             f"{_capital(words.negative)} {words.procedures} spared": estimates(decisions, "spared", COUNT),
             f"{_capital(words.positive_plural)} missed": estimates(decisions, "missed", COUNT),
             f"{_capital(words.positive_plural)} among the spared": estimates(decisions, "risk", SHARE),

@@ -35,7 +35,7 @@ def recalibrate(model: FrozenModel, result: StudyResult, slope: bool = True) -> 
         step = _odds_step(source, log_odds(lesions["score"].to_numpy()), lesions["truth"].to_numpy(), slope)
         (unit,) = result.units
         adjusted = unit.model_copy(update={"columns": {"score": step.apply(unit.columns["score"]).tolist()}})
-        moved = replace(result, units=(adjusted,), _comparisons={})
+        moved = replace(result, units=(adjusted,))
         changes = {"threshold": float(step.apply(card.threshold)), "held_out": HeldOut.of(moved, card.label)}
     return model.but(version=card.version + 1, recalibrations=(*card.recalibrations, step), **changes)
 

@@ -15,20 +15,26 @@ from biopsybench.tables.schema import Column
 OUTSIDE = "outside"
 
 
+def models_among(dataset: Dataset, names: Sequence[str]) -> list[str]:
+    """Leave out the assessment, which is in every comparison already, as the reader."""
+    return [name for name in names if name not in [column.name for column in dataset.with_role("assessment")]]
+
+
 def scores_as_study(
-    dataset: Dataset, names: Sequence[str], thresholds: Mapping[str, float] | None = None
+    dataset: Dataset, names: Sequence[str], thresholds: Mapping[str, float] | None = None, seed: int = 0
 ) -> StudyResult:
     """Return a study whose models are these columns of the dataset. An empty cell is a case without a score."""
     columns = {column.name: column for column in dataset.schema.columns}
     if unknown := [name for name in names if name not in columns]:
         raise InputError(f"There is no column '{unknown[0]}'. The columns are: {', '.join(columns)}.")
-    return given_scores(dataset, pd.DataFrame({name: _scores(dataset, columns[name]) for name in names}), thresholds)
+    scores = pd.DataFrame({name: _scores(dataset, columns[name]) for name in models_among(dataset, names)})
+    return given_scores(dataset, scores, thresholds, seed)
 
 
-def given_scores(dataset: Dataset, scores: pd.DataFrame, thresholds: Mapping[str, float] | None = None) -> StudyResult:
+def given_scores(
+    dataset: Dataset, scores: pd.DataFrame, thresholds: Mapping[str, float] | None = None, seed: int = 0
+) -> StudyResult:
     """Return a study of a table with a column per model, indexed by the dataset's rows."""
-    if scores.columns.empty:
-        raise InputError("No score column is chosen. Choose at least one.")
     units = []
     for label, column in scores.items():
         known = column.dropna()
@@ -39,7 +45,7 @@ def given_scores(dataset: Dataset, scores: pd.DataFrame, thresholds: Mapping[str
     choices = tuple(
         ModelChoice(name=OUTSIDE, label=label, threshold=(thresholds or {}).get(label)) for label in map(str, scores)
     )
-    return collect(dataset, Study(models=choices, split=SplitPlan(kind="outside")), units)
+    return collect(dataset, Study(models=choices, split=SplitPlan(kind="outside"), seed=seed), units)
 
 
 def _scores(dataset: Dataset, column: Column) -> pd.Series:

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
+import numpy as np
 import pandas as pd
 
 from biopsybench.errors import InputError
@@ -30,7 +31,6 @@ class StudyResult:
     study: Study
     units: tuple[UnitResult, ...]
     _fits: dict[str, "Model"] = field(default_factory=dict, repr=False)
-    _comparisons: dict[bool, "Comparison"] = field(default_factory=dict, repr=False)
 
     @cached_property
     def failures(self) -> dict[str, str]:
@@ -52,35 +52,42 @@ class StudyResult:
         outcome = ["truth"] if self.dataset.outcome_kind == "binary" else ["time", "event"]
         first = ["row", "model", "repeat", "fold", *outcome, "score"]
         parts = [
-            pd.DataFrame({"row": each.rows, **each.unit.model_dump(), **each.columns})
-            for label in self.labels
+            pd.DataFrame(
+                {"row": np.array(each.rows, int), **each.unit.model_dump(), "model": place}
+                | {name: np.array(values, float) for name, values in each.columns.items()}
+            )
+            for place, label in enumerate(self.labels)
             for each in self._units_of(label)
             if each.rows
         ]
         if not parts:
             return pd.DataFrame(columns=first)
-        table = pd.concat(parts, ignore_index=True).join(self.dataset.cases[outcome], on="row")
-        place = table["model"].map({label: place for place, label in enumerate(self.labels)})
-        table = table.assign(place=place).sort_values(["place", "repeat", "row"], ignore_index=True)
-        return table[[*first, *(name for name in table if name not in (*first, "place"))]]
+        table = pd.concat(parts, ignore_index=True).sort_values(["model", "repeat", "row"], ignore_index=True)
+        table["model"] = pd.array(self.labels, "str").take(table["model"].to_numpy())
+        table = table.join(self.dataset.cases[outcome], on="row")
+        return table[[*first, *(name for name in table if name not in first)]]
 
-    def comparison(self, zero_positive: bool = False) -> "Comparison":
-        """Return every statistic of a binary outcome. It remembers its work for as long as this result lives."""
+    def comparison(self, zero_positive: bool = False, columns: tuple[str, ...] = ()) -> "Comparison":
+        """Return every statistic of a binary outcome. It remembers its work for as long as this result lives.
+
+        Where scores were asked for as `columns`, an assessment among them keeps its name and its place.
+        """
+        return self._comparison(zero_positive, columns)
+
+    @remembered(None)
+    def _comparison(self, zero_positive: bool, columns: tuple[str, ...]) -> "Comparison":
         from biopsybench.evaluation.comparison import Comparison
 
-        if zero_positive not in self._comparisons:
-            cases, schema = self.dataset.cases, self.dataset.schema
-            made = Comparison(
-                self.predictions,
-                cases,
-                schema,
-                self.labels[0],
-                zero_positive=zero_positive,
-                seed=self.study.seed,
-                every_row=self.study.split.kind == "outside",
-            )
-            self._comparisons.setdefault(zero_positive, made)
-        return self._comparisons[zero_positive]
+        return Comparison(
+            self.predictions,
+            self.dataset.cases,
+            self.dataset.schema,
+            reader=next((name for name in columns if name not in self.labels), None),
+            order=columns,
+            zero_positive=zero_positive,
+            seed=self.study.seed,
+            every_row=self.study.split.kind == "outside",
+        )
 
     @remembered(1)
     def prognosis(self) -> "PrognosisComparison":
