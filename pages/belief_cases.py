@@ -8,10 +8,10 @@ from biopsybench.belief.cases import CATEGORIES, Case
 from biopsybench.belief.network import DIAGNOSES
 from biopsybench.belief.sheets import Sheet
 from biopsybench.store.casebook import SavedCase
-from pages.widgets.belief_answer import show_answer
-from pages.widgets.belief_drafts import keep
-from pages.widgets.belief_form import show_as
-from pages.widgets.belief_records import case_downloads, casebook, entry_sheet
+from pages.widgets.belief.answer import show_answer
+from pages.widgets.belief.drafts import keep
+from pages.widgets.belief.form import show_as
+from pages.widgets.belief.records import case_downloads, casebook, entry_sheet
 from pages.widgets.deleting import delete_control
 from pages.widgets.pickers import distinct_names, nothing_yet
 from pages.widgets.sharing import share_control

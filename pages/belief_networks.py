@@ -8,13 +8,13 @@ from biopsybench.belief.wording import percent
 from biopsybench.errors import InputError
 from biopsybench.figures.belief_graph import graph_figure
 from pages.widgets import charts
-from pages.widgets.belief_answer import teaching_note
-from pages.widgets.belief_drafts import keep, recall
-from pages.widgets.belief_editor import edit_clues, edit_prior_and_bands
-from pages.widgets.belief_learning import learn
-from pages.widgets.belief_library import edit_library
-from pages.widgets.belief_records import blank_sheet, casebook, entry_sheet, network_select
-from pages.widgets.belief_workbench import Workbench
+from pages.widgets.belief.answer import teaching_note
+from pages.widgets.belief.drafts import keep, recall
+from pages.widgets.belief.editor import edit_clues, edit_prior_and_bands
+from pages.widgets.belief.learning import learn
+from pages.widgets.belief.library import edit_library
+from pages.widgets.belief.records import blank_sheet, casebook, entry_sheet, network_select
+from pages.widgets.belief.workbench import Workbench
 from pages.widgets.deleting import delete_control
 from pages.widgets.downloads import download
 from pages.widgets.sharing import share_control

@@ -3,10 +3,10 @@ import streamlit as st
 from biopsybench.belief.files import shipped_network
 from biopsybench.belief.series import Series, series_of
 from biopsybench.belief.teaching import bundled_exercises
-from pages.widgets.belief_records import casebook, network_select
-from pages.widgets.belief_reread import reread, show_agreement
-from pages.widgets.belief_results import show_results
-from pages.widgets.belief_upload import upload_series
+from pages.widgets.belief.records import casebook, network_select
+from pages.widgets.belief.reread import reread, show_agreement
+from pages.widgets.belief.results import show_results
+from pages.widgets.belief.upload import upload_series
 
 
 def no_cases() -> None:

@@ -8,10 +8,10 @@ from biopsybench.belief.reading import read
 from biopsybench.belief.sheets import Sheet
 from biopsybench.belief.teaching import Exercise, bundled_exercises, outcome_text, partings
 from biopsybench.figures.belief_schematics import field_of_view
-from pages.widgets.belief_answer import show_curves, show_picture, teaching_note
-from pages.widgets.belief_drafts import keep, recall
-from pages.widgets.belief_form import clue_form, clue_styles, show_as
-from pages.widgets.belief_records import casebook
+from pages.widgets.belief.answer import show_curves, show_picture, teaching_note
+from pages.widgets.belief.drafts import keep, recall
+from pages.widgets.belief.form import clue_form, clue_styles, show_as
+from pages.widgets.belief.records import casebook
 from pages.widgets.pickers import distinct_names
 from pages.widgets.tables import show_table
 from pages.widgets.text import plain

@@ -17,7 +17,7 @@ from biopsybench.errors import InputError
 from biopsybench.reports.belief_case import case_html
 from biopsybench.store.casebook import Casebook
 from biopsybench.tables.export import to_csv
-from pages.widgets.belief_form import SKIP, UNSURE
+from pages.widgets.belief.form import SKIP, UNSURE
 from pages.widgets.text import plain
 
 HAMILTON = shipped_network()

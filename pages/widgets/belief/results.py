@@ -8,7 +8,7 @@ from biopsybench.belief.wording import percent
 from biopsybench.figures.belief_distances import distance_figure
 from biopsybench.tables.export import to_csv
 from pages.widgets import charts
-from pages.widgets.belief_answer import teaching_note
+from pages.widgets.belief.answer import teaching_note
 from pages.widgets.downloads import download
 from pages.widgets.tables import show_table
 from pages.widgets.text import plain

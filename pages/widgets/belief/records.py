@@ -10,8 +10,8 @@ from biopsybench.belief.sheets import Sheet
 from biopsybench.reports.belief_case import case_html
 from biopsybench.store.access import NotFound
 from biopsybench.store.casebook import Casebook, SavedCase
-from pages.widgets.belief_drafts import recall
-from pages.widgets.belief_form import show_as
+from pages.widgets.belief.drafts import recall
+from pages.widgets.belief.form import show_as
 from pages.widgets.downloads import download
 from pages.widgets.session import workspace
 

@@ -6,7 +6,7 @@ from biopsybench.belief.library import Library
 from biopsybench.belief.network import Network
 from biopsybench.belief.wording import answer_text
 from biopsybench.errors import InputError
-from pages.widgets.belief_records import casebook
+from pages.widgets.belief.records import casebook
 from pages.widgets.deleting import delete_control
 from pages.widgets.sharing import share_control
 from pages.widgets.text import plain

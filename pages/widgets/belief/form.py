@@ -16,7 +16,7 @@ from biopsybench.figures.belief_schematics import data_uri, schematic
 from pages.widgets.text import plain
 
 UNSURE, SKIP = -1, -2
-LAYOUT = Path(__file__).with_name("belief_layout.css")
+LAYOUT = Path(__file__).with_name("layout.css")
 
 
 def show_as(key: str, value: object) -> str:

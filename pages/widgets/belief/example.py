@@ -5,8 +5,8 @@ import streamlit as st
 from biopsybench.belief.cases import Case
 from biopsybench.belief.files import shipped_network
 from biopsybench.belief.sheets import Sheet
-from pages.widgets.belief_answer import show_answer
-from pages.widgets.belief_form import clue_form, clue_styles
+from pages.widgets.belief.answer import show_answer
+from pages.widgets.belief.form import clue_form, clue_styles
 
 
 def live_example(clues: int = 4, key: str = "example") -> None:

@@ -10,9 +10,9 @@ import streamlit as st
 
 from biopsybench.belief import editing
 from biopsybench.belief.network import Clue, Network
-from pages.widgets.belief_drafts import keep
-from pages.widgets.belief_form import show_as
-from pages.widgets.belief_workbench import Workbench
+from pages.widgets.belief.drafts import keep
+from pages.widgets.belief.form import show_as
+from pages.widgets.belief.workbench import Workbench
 from pages.widgets.text import plain
 
 

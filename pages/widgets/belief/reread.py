@@ -12,10 +12,10 @@ from biopsybench.belief.network import Network
 from biopsybench.belief.sheets import Sheet
 from biopsybench.store.casebook import SavedCase
 from biopsybench.tables.export import to_csv
-from pages.widgets.belief_answer import teaching_note
-from pages.widgets.belief_drafts import keep, recall
-from pages.widgets.belief_form import adequacy_control, clue_form, clue_styles, show_as
-from pages.widgets.belief_records import blank_sheet, casebook
+from pages.widgets.belief.answer import teaching_note
+from pages.widgets.belief.drafts import keep, recall
+from pages.widgets.belief.form import adequacy_control, clue_form, clue_styles, show_as
+from pages.widgets.belief.records import blank_sheet, casebook
 from pages.widgets.downloads import download
 from pages.widgets.session import workspace
 from pages.widgets.text import plain

@@ -8,9 +8,9 @@ import streamlit as st
 from biopsybench.belief import sources
 from biopsybench.belief.learning import Structure
 from biopsybench.belief.network import Network
-from pages.widgets.belief_records import casebook
-from pages.widgets.belief_upload import upload_series
-from pages.widgets.belief_workbench import Workbench
+from pages.widgets.belief.records import casebook
+from pages.widgets.belief.upload import upload_series
+from pages.widgets.belief.workbench import Workbench
 from pages.widgets.pickers import pick_dataset
 
 _SOURCES = {
