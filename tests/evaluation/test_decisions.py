@@ -1,3 +1,6 @@
+from contextvars import copy_context
+from threading import Event
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -5,6 +8,8 @@ from scipy.stats import binomtest
 from statsmodels.stats.contingency_tables import mcnemar
 
 from biopsybench import InputError
+from biopsybench.errors import Cancelled
+from biopsybench.evaluation.bootstrap import UNWANTED
 from biopsybench.evaluation.rule import Rule
 from tests.evaluation.made_up import compare, from_counts, series
 
@@ -195,3 +200,19 @@ def test_predictive_values_at_another_prevalence():
 def test_a_bad_request_is_an_input_error(comparison, ask):
     with pytest.raises(InputError):
         ask(comparison)
+
+
+def test_draws_that_are_no_longer_wanted_stop_and_leave_nothing_behind(comparison):
+    unwanted, context = Event(), copy_context()
+    unwanted.set()
+    context.run(UNWANTED.set, unwanted)
+    stopped = compare(TRUTH, SCORES, assessment=CATEGORY, folds=FOLDS)
+    with pytest.raises(Cancelled):
+        context.run(stopped.headline)
+    assert stopped.headline().answer == comparison.headline().answer
+
+
+def test_a_threshold_that_rests_on_few_cancers_says_why_its_intervals_are_wide(comparison):
+    missed = np.sum(SCORES["a"][TRUTH] < comparison.threshold(Rule(0.98)))
+    assert f"the {missed + 1} lowest-scoring cancers" in comparison.headline(Rule(0.98), intervals=False).cautions[0]
+    assert "lowest-scoring" not in " ".join(comparison.headline(Rule(0.9), intervals=False).cautions)

@@ -3,6 +3,7 @@ from dataclasses import replace
 
 import pytest
 
+from biopsybench.evaluation.labels import READINGS
 from biopsybench.studies.outside_scores import scores_as_study
 from biopsybench.studies.plan import SplitPlan, Study, choose_models
 from biopsybench.studies.results import collect, run_study
@@ -62,6 +63,25 @@ def test_the_answer_follows_the_target_and_every_tab_draws(open_page, stored, re
     for reading in ("cutoff", "within", "second_look"):
         page.run().button_group(key="reading").set_value(reading).run()
         assert not page.exception and len(page.dataframe[0].value) > 1
+
+
+@pytest.mark.parametrize(
+    ("section", "table", "heading"),
+    [
+        *(("BI-RADS categories", reading, "Benign flagged") for reading in READINGS),
+        ("Beside the radiologist", "reclassification", "Radiologist alone"),
+        ("Subgroups", "subgroups age", "Benign cleared"),
+    ],
+)
+def test_a_count_that_is_selected_lists_that_many_cases(open_page, stored, result, section, table, heading):
+    id = stored(result)
+    page = open_page("compare", study=id)
+    page.session_state[f"section {id}"] = section
+    if table in READINGS:
+        page.session_state["reading"] = table
+    page.session_state[f"{table} {id}"] = {"selection": {"cells": [[1, heading]]}}
+    counts, cases = (each.value for each in page.run().dataframe)
+    assert len(cases) == int(counts[heading][1]) > 0
 
 
 def test_cytology_without_an_assessment_mentions_no_reader(open_page, stored):

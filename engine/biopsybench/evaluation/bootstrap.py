@@ -2,13 +2,18 @@
 
 import copy
 from collections.abc import Callable, Iterator
+from contextvars import ContextVar
+from threading import Event
 
 import numpy as np
 import pandas as pd
 
+from biopsybench.errors import Cancelled
 from biopsybench.evaluation import kernels
 
 BLOCK_BYTES = 2**18
+UNWANTED: ContextVar[Event] = ContextVar("unwanted")
+"""A thread that sets this has its draws end in `Cancelled` once the event is set."""
 
 
 def numbered(labels: np.ndarray) -> np.ndarray:
@@ -66,7 +71,10 @@ class Draws:
     def _blocks(self) -> Iterator[np.ndarray]:
         size = max(8, BLOCK_BYTES // max(self.patients, 1))
         seeds = np.random.default_rng(self.seed).integers(2**64, size=self.count, dtype=np.uint64)
+        unwanted = UNWANTED.get(Event())
         for start in range(0, self.count, size):
+            if unwanted.is_set():
+                raise Cancelled
             yield _draw(self.patients, self._ends, seeds[start : start + size])
 
 

@@ -18,17 +18,19 @@ def files(
     rule: Rule = HEADLINE,
     sensitivities: tuple[float, float] = HIGH_SENSITIVITIES,
     target: float = PUBLISHED_SENSITIVITY,
+    *,
+    only: str | None = None,
 ) -> dict[str, pd.DataFrame]:
+    """Return the tables by file name, or `only` the one of that name."""
     tables = {
-        "predictions.csv": predictions(panel, rule),
-        "metrics.csv": metrics(panel, sensitivities, target),
-        "pairs.csv": pairs(panel, sensitivities, target),
+        "predictions.csv": lambda: predictions(panel, rule),
+        "metrics.csv": lambda: metrics(panel, sensitivities, target),
+        "pairs.csv": lambda: pairs(panel, sensitivities, target),
     }
     if panel.reader:
-        by_category = birads(panel, rule)
-        whole = panel.repeats == 1
-        tables["birads.csv"] = by_category.astype(dict.fromkeys(_COUNTS, int)) if whole else by_category
-    return tables
+        counts = dict.fromkeys(_COUNTS, int if panel.repeats == 1 else float)
+        tables["birads.csv"] = lambda: birads(panel, rule).astype(counts)
+    return {name: make() for name, make in tables.items() if only in (None, name)}
 
 
 def predictions(panel: Panel, rule: Rule = HEADLINE) -> pd.DataFrame:

@@ -6,6 +6,7 @@ from math import ceil, isnan
 from biopsybench.evaluation import notes
 from biopsybench.evaluation.decisions import Cells, Decisions
 from biopsybench.evaluation.estimate import Estimate
+from biopsybench.evaluation.kernels import SLACK
 from biopsybench.evaluation.operating import consequences, decide
 from biopsybench.evaluation.panel import Panel
 from biopsybench.evaluation.reader import reader_cells
@@ -15,6 +16,7 @@ from biopsybench.evaluation.wording import INTERVAL, Phrases, called, capital, c
 
 FOLLOW_UP_LIMIT = 0.02
 FEWEST_CANCERS = 20
+FEW_MISSES = 10
 
 
 @dataclass(frozen=True)
@@ -160,7 +162,11 @@ def _threshold_cautions(panel: Panel, made: Decisions, rule: Rule) -> list[str]:
         ]
     needed = max(FEWEST_CANCERS, ceil(round(1 / target.misses, 6)))
     if made.scores.positives >= needed:
-        return []
+        lowest = int(target.misses * made.scores.positives + SLACK) + 1
+        return [
+            f"At so high a sensitivity, the threshold rests on the {lowest} lowest-scoring {words.positive_plural}. "
+            "The intervals allow for another series placing it elsewhere, which is why they are wide."
+        ] * (lowest <= FEW_MISSES)
     return [
         f"There are too few {words.positive_plural} to place a threshold for {percent(1 - target.misses)} sensitivity: "
         f"{made.scores.positives:,}, where at least {needed:,} are needed. Take these figures as rough."

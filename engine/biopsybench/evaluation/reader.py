@@ -64,7 +64,7 @@ def _readings(panel: Panel, second_look: bool) -> Iterator[tuple[str, str, str]]
             yield model, "second_look", assessment.cutoff
 
 
-def reader_points(panel: Panel) -> pd.DataFrame:
+def reader_points(panel: Panel, *, intervals: bool = True) -> pd.DataFrame:
     """Return the reader at each of her cut-offs. These points are all there is of her: nothing lies between them."""
     rows, assessment = [], panel.assessment
     usual = next(
@@ -72,7 +72,7 @@ def reader_points(panel: Panel) -> pd.DataFrame:
     )
     for category in assessment.cutoffs:
         made, cells = reading_of(panel, str(panel.reader), HEADLINE, "cutoff", category)
-        found = rates(made, cells, True, "sensitivity", "specificity", "ppv")
+        found = rates(made, cells, intervals, "sensitivity", "specificity", "ppv")
         rows.append({"category": category, "usual": category == usual, **found})
     return pd.DataFrame(rows)
 

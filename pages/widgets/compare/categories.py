@@ -2,8 +2,8 @@
 
 import pandas as pd
 import streamlit as st
-from biopsybench.evaluation.labels import READINGS
 
+from biopsybench.evaluation.labels import READINGS
 from biopsybench.figures.categories import category_rates_figure, grouped_figure
 from biopsybench.figures.tables import (
     against_reader_table,
@@ -38,7 +38,9 @@ def show_categories(view: View) -> None:
     headings = count_headings(words)
     if clicked := clickable_counts(counts_table(table, words, "category", "Category"), headings, view.key(reading)):
         row, cell = table.iloc[clicked[0]], clicked[1]
-        found = comparison.cases(view.rule, row["model"], cell, row["category"], reading, downgrade)
+        found = comparison.cases(
+            view.rule, row["model"], cell, category=row["category"], reading=reading, downgrade=downgrade
+        )
         list_cases(view, found, f"{headings[cell]} by {row['model']}, category {row['category']}", "category-cases")
 
     st.subheader(f"How often was each category {plain(words.positive)}?", anchor=False)

@@ -3,16 +3,24 @@
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
 from functools import partial
-from typing import Any, TypeVar
+from threading import Event, Semaphore
+from typing import Any, NamedTuple, TypeVar
 
 import pandas as pd
 import streamlit as st
 
+from biopsybench.evaluation.bootstrap import UNWANTED
+
 Result = TypeVar("Result")
 
 # Up to this many held-out scores, the intervals take less time than a second redraw would.
-SCORES_AT_ONCE = 12_000
-_background = ThreadPoolExecutor(max_workers=2, thread_name_prefix="intervals")
+SCORES_AT_ONCE = 6_000
+_turns = Semaphore(2)
+
+
+class _Work(NamedTuple):
+    future: Future[Any]
+    unwanted: Event
 
 
 class Intervals:
@@ -20,7 +28,7 @@ class Intervals:
 
     def __init__(self, scores: int) -> None:
         self._at_once = scores <= SCORES_AT_ONCE
-        self._work: dict[Any, Future[Any]] = st.session_state.setdefault("interval work", {})
+        self._work: dict[Any, _Work] = st.session_state.setdefault("interval work", {})
         self._wanted: set[Any] = set()
         self._missing: dict[Any, Callable[[], Any]] = {}
         self._notice = st.empty()
@@ -36,9 +44,9 @@ class Intervals:
         if self._at_once and key not in self._work:
             finished: Future[Result] = Future()
             finished.set_result(method(*arguments, **named))
-            self._work[key] = finished
-        if (work := self._work.get(key)) and work.done():
-            return work.result()
+            self._work[key] = _Work(finished, Event())
+        if (work := self._work.get(key)) and work.future.done():
+            return work.future.result()
         self._missing[key] = partial(method, *arguments, **named)
         self._notice.caption(":material/hourglass_top: Intervals are pending. The estimates are final.")
         return None
@@ -46,12 +54,23 @@ class Intervals:
     def follow(self) -> None:
         """Call last: start what is missing, so that it does not slow the drawing, and redraw when it is there."""
         for key in self._work.keys() - self._wanted:
-            self._work.pop(key).cancel()
+            future, unwanted = self._work.pop(key)
+            future.cancel()
+            unwanted.set()
+        # One thread a visitor, because each table reuses the draws of those above it.
+        thread = st.session_state.setdefault("interval thread", ThreadPoolExecutor(1, "intervals"))
         for key, job in self._missing.items():
             if key not in self._work:
-                self._work[key] = _background.submit(job)
+                unwanted = Event()
+                self._work[key] = _Work(thread.submit(_in_turn, job, unwanted), unwanted)
         if self._missing:
-            _redraw_when_done([self._work[key] for key in self._missing])
+            _redraw_when_done([self._work[key].future for key in self._missing])
+
+
+def _in_turn(job: Callable[[], Result], unwanted: Event) -> Result:
+    UNWANTED.set(unwanted)
+    with _turns:
+        return job()
 
 
 @st.fragment(run_every=0.5)

@@ -1,8 +1,8 @@
 """How well the scores separate the outcomes: ROC curves, their metrics and paired differences."""
 
 import streamlit as st
-from biopsybench.evaluation.labels import metric_help, metric_label
 
+from biopsybench.evaluation.labels import metric_help, metric_label
 from biopsybench.figures.roc import roc_figure
 from biopsybench.figures.tables import metrics_table, pairs_table
 from pages.widgets.charts import show
@@ -42,7 +42,7 @@ def show_ranking(view: View) -> None:
         figure = roc_figure(
             comparison.roc(),
             view.words,
-            comparison.reader_points() if comparison.reader else None,
+            view.intervals(comparison.reader_points) if comparison.reader else None,
             view.intervals.when_ready(comparison.roc_band) if banded else None,
             comparison.decisions(view.rule, intervals=False),
             shaded,

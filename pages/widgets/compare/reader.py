@@ -32,7 +32,7 @@ def show_against_reader(view: View) -> None:
 
     st.subheader("Whose decision would change?", anchor=False)
     model = st.selectbox("Model", comparison.models, key=view.key("reclassified"))
-    table, headings = comparison.reclassification(view.rule, model), reclassification_headings(words)
+    table, headings = view.intervals(comparison.reclassification, view.rule, model), reclassification_headings(words)
     if clicked := clickable_counts(reclassification_table(table, words), headings, view.key("reclassification")):
         row, name = table.iloc[clicked[0]], clicked[1]
         cell = [["tn", "fp"], ["fn", "tp"]][int(row["truth"])][name in ("both", "model_only")]

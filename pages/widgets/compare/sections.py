@@ -94,7 +94,7 @@ def _sections(view: View) -> dict[str, Callable[[View], None]]:
 
 def _downloads(view: View) -> None:
     def make(name: str) -> bytes:
-        return to_csv(view.comparison.files(view.rule)[name])
+        return to_csv(view.comparison.files(view.rule, only=name)[name])
 
     with st.container(horizontal=True):
         for name, label in FILES.items():

@@ -1,8 +1,8 @@
 """The control that says where scores become decisions."""
 
 import streamlit as st
-from biopsybench.evaluation.comparison import Comparison
 
+from biopsybench.evaluation.comparison import Comparison
 from biopsybench.evaluation.rule import PUBLISHED_SENSITIVITY, SENSITIVITY_WITHOUT_READER, Rule
 from biopsybench.studies.results import StudyResult
 from pages.widgets.text import plain
@@ -35,11 +35,11 @@ def threshold_control(result: StudyResult, comparison: Comparison, key: str) -> 
             )
             return Rule(sensitivity=share / 100)
         case "dragged":
-            return Rule(threshold=_dragged(result, comparison, key), exploratory=True)
+            return Rule(threshold=_dragged(comparison, key), exploratory=True)
     return Rule()
 
 
-def _dragged(result: StudyResult, comparison: Comparison, key: str) -> dict[str, float]:
+def _dragged(comparison: Comparison, key: str) -> dict[str, float]:
     """Probabilities share one slider. Any other score has a scale, and so a slider, of its own."""
     thresholds = {}
     if models := list(comparison.probabilities):
@@ -47,7 +47,7 @@ def _dragged(result: StudyResult, comparison: Comparison, key: str) -> dict[str,
         risk = st.slider("Flag a risk of at least", 0.0, 100.0, start, 0.5, "%g%%", key=f"risk {key}")
         thresholds = dict.fromkeys(models, risk / 100)
     for model in [each for each in comparison.models if each not in thresholds]:
-        scores = result.predictions["score"][result.predictions["model"] == model]
+        scores = comparison.scores(model).values
         low, high = float(scores.min()), float(scores.max())
         if low < high:
             start = min(max(float(comparison.threshold(Rule(), model)), low), high)

@@ -50,7 +50,7 @@ def show_usefulness(view: View) -> None:
     left, right = st.columns(2)
     with left:
         curves = view.intervals(comparison.precision_recall, tuple(models))
-        points = comparison.reader_points() if comparison.reader else None
+        points = view.intervals(comparison.reader_points) if comparison.reader else None
         figure = precision_recall_figure(curves, words, comparison.prevalence().value, points)
         show(figure, "precision-recall", about="Precision–recall curves")
         st.caption("**Precision–recall.** Unlike ROC, this depends on how common the outcome is in these data.")
