@@ -33,7 +33,7 @@ if not result.labels:
 elif info.outcome_kind == "censored":
     from pages.widgets.prognosis.sections import show_prognosis
 
-    title.title("How well would a model foresee the outcome?")
+    title.title(plain(f"How well would a model foresee {result.dataset.schema.words.endpoint}?"))
     show_prognosis(info.id, result)
 else:
     from pages.widgets.compare.sections import show_comparison

@@ -13,6 +13,7 @@ from biopsybench.store.studies import StudyInfo
 from biopsybench.studies.results import StudyResult
 from pages.widgets.compare.threshold import threshold_control
 from pages.widgets.downloads import download
+from pages.widgets.prognosis.horizon import horizon_control
 from pages.widgets.text import plain
 
 
@@ -38,8 +39,10 @@ def show_report(info: StudyInfo, result: StudyResult) -> None:
 
 def _reading(info: StudyInfo, result: StudyResult) -> Reading:
     """Start from what she chose on Compare."""
-    if info.outcome_kind != "binary" or not result.labels:
+    if not result.labels:
         return Reading()
+    if info.outcome_kind == "censored":
+        return Reading(horizon=horizon_control(info.id, result.prognosis()))
     cases, key = result.dataset.cases, f"zero positive {info.id}"
     rule = threshold_control(result, result.comparison(st.session_state.get(key, False)), info.id)
     if result.dataset.schema.scale == "birads" and "incomplete" in cases and cases["incomplete"].any():

@@ -51,9 +51,14 @@ def command(
     if without_nodes and not nodes:
         raise InputError("No input looks like a lymph-node count. Name it with --also-without COLUMN instead.")
     without = list(dict.fromkeys([*nodes, *listed(study.also_without)]))
-    write = partial(write_prognosis, horizon=horizon)
     run_and_write(
-        dataset, listed(models), replace(study, also_without=None), out, write, lambda plan: plan.also_without(without)
+        dataset,
+        listed(models),
+        replace(study, also_without=None),
+        out,
+        write=partial(write_prognosis, horizon=horizon),
+        amend=lambda plan: plan.also_without(without),
+        horizon=horizon,
     )
 
 

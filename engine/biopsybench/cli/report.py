@@ -11,10 +11,10 @@ if TYPE_CHECKING:
     from biopsybench.studies.results import StudyResult
 
 
-def reading_of(result: "StudyResult", judging: Judging) -> "Reading":
+def reading_of(result: "StudyResult", judging: Judging, horizon: float | None = None) -> "Reading":
     from biopsybench.reports.document import Reading
 
-    return Reading(judging.rule(result.rule.threshold), judging.zero_positive, *judging.metrics())
+    return Reading(judging.rule(result.rule.threshold), judging.zero_positive, *judging.metrics(), horizon)
 
 
 def write_report(result: "StudyResult", out: Path, reading: "Reading", name: str = "") -> None:

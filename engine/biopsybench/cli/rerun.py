@@ -14,6 +14,7 @@ from biopsybench.errors import InputError
 
 if TYPE_CHECKING:
     from biopsybench.reports.bundle import Bundle, Cases
+    from biopsybench.reports.document import Reading
     from biopsybench.studies.results import StudyResult
     from biopsybench.tables.dataset import Dataset
 
@@ -45,7 +46,7 @@ def command(
     else:
         result = bundle.untrained_result(dataset, cases)
     if out and result.labels:
-        _write(bundle, result, out)
+        _write(result, out, bundle.reading)
     if out and report:
         write_report(result, out, bundle.reading, bundle.name)
     for label, reason in result.failures.items():
@@ -82,11 +83,11 @@ def _data(bundle: "Bundle", file: Path | None, sheet: str | None) -> tuple["Data
     return dataset, cases
 
 
-def _write(bundle: "Bundle", result: "StudyResult", out: Path) -> None:
+def _write(result: "StudyResult", out: Path, reading: "Reading") -> None:
     if result.dataset.outcome_kind == "censored":
         from biopsybench.cli.prognosis import write_prognosis
 
-        write_prognosis(result, out)
+        write_prognosis(result, out, reading.horizon)
     else:
-        comparison = result.comparison(bundle.zero_positive)
-        write_tables(comparison.files(bundle.rule, bundle.sensitivities, bundle.target), out)
+        comparison = result.comparison(reading.zero_positive)
+        write_tables(comparison.files(reading.rule or result.rule, reading.sensitivities, reading.target), out)

@@ -81,6 +81,7 @@ def run_and_write(
     write: Callable[["StudyResult", Path], None] = write_comparison,
     amend: Callable[["Study"], "Study"] = lambda study: study,
     judging: Judging | None = None,
+    horizon: float | None = None,
 ) -> None:
     """Train, and write the results of the models that finished. Exit with status 1 if any failed."""
     from biopsybench.models.registry import model_entry
@@ -98,7 +99,7 @@ def run_and_write(
     if result.labels:
         write(result, out)
     if options.report:
-        write_report(result, out, reading_of(result, judging or Judging()))
+        write_report(result, out, reading_of(result, judging or Judging(), horizon))
     for label, reason in result.failures.items():
         say(f"{label} failed: {reason}")
     if result.labels and study.main in result.failures:

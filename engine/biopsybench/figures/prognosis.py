@@ -1,8 +1,5 @@
 """Curves of freedom from the event, predicted and observed, and the metrics that judge them."""
 
-from collections.abc import Mapping
-
-import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
@@ -10,6 +7,7 @@ from biopsybench.figures import marks, style
 from biopsybench.prognosis.comparison import PrognosisComparison
 from biopsybench.prognosis.files import curves_table
 from biopsybench.prognosis.groups import BAD, EVERYONE, GOOD, THIRDS, Groups, observed_curves, thirds
+from biopsybench.prognosis.patient import Outlook
 from biopsybench.prognosis.years import YEARS
 from biopsybench.tables.schema import Words
 
@@ -22,7 +20,7 @@ LOOKS = {
     EVERYONE: (style.NEUTRAL, "solid"),
 }
 _HOVER = "%{y:.0%} at %{x:.1f} years"
-_AT_RISK_ROW = 0.065
+_AT_RISK_ROW = 0.058
 
 
 def groups_figure(comparison: PrognosisComparison, groups: Groups) -> go.Figure:
@@ -73,17 +71,17 @@ def over_time_figure(comparison: PrognosisComparison, metric: str) -> go.Figure:
         drawn.add_trace(marks.line(model, colours[model], own["years"], own["value"], hover, **more))
     if metric == "auc":
         drawn.add_hline(0.5, line={"color": style.NEUTRAL, "width": 1, "dash": "dot"})
-    return drawn.update_xaxes(dtick=1).update_yaxes(rangemode="tozero" if metric == "brier" else "normal")
+    return drawn.update_xaxes(tickvals=comparison.horizons).update_yaxes(
+        rangemode="tozero" if metric == "brier" else "normal"
+    )
 
 
-def patient_figure(curves: Mapping[str, np.ndarray], cohort: pd.DataFrame, words: Words) -> go.Figure:
-    """Draw her curve by each model, from year 0, beside the training cohort's."""
-    drawn, colours = _observed(cohort.assign(group=EVERYONE), words, "linear"), style.colours(curves)
-    for model, free in curves.items():
-        years = pd.Series(range(len(free)))
-        trace = marks.line(model, colours[model], years, pd.Series(free), _HOVER, mode="lines+markers")
-        drawn.add_trace(trace.update(name=f"This patient, by {style.text(model)}"))
-    return drawn
+def patient_figure(outlook: Outlook, model: str, words: Words) -> go.Figure:
+    """Draw her curve beside the training cohort's."""
+    drawn = _observed(outlook.cohort.assign(group=EVERYONE), words, "linear")
+    years, free = outlook.cohort["years"], pd.Series(outlook.free)
+    hers = marks.line(model, style.colour(model), years, free, _HOVER, mode="lines+markers")
+    return drawn.add_trace(hers.update(name=f"This patient, by {style.text(model)}", line={"width": 3}))
 
 
 def _until(comparison: PrognosisComparison) -> float:
@@ -94,7 +92,7 @@ def _observed(curves: pd.DataFrame, words: Words, shape: str = "hv") -> go.Figur
     """Draw each group's curve and band, and below them how many of the group were still followed each year."""
     names, until = list(curves["group"].unique()), curves["years"].max()
     rows = _AT_RISK_ROW * (len(names) + 1)
-    drawn = style.figure("Years of follow-up", marks.capitalised(words.negative), height=460, showlegend=True)
+    drawn = style.figure("Years of follow-up", marks.capitalised(words.negative), height=480, showlegend=True)
     for place, (name, own) in enumerate(curves.groupby("group", sort=False), 1):
         (colour, dash), yearly = LOOKS[name], own[own["years"] % 1 == 0]
         drawn.add_trace(marks.band(name, colour, own["years"], own["free_lower"], own["free_upper"]))
@@ -103,6 +101,7 @@ def _observed(curves: pd.DataFrame, words: Words, shape: str = "hv") -> go.Figur
         drawn.add_scatter(
             x=yearly["years"],
             y=[place] * len(yearly),
+            xaxis="x2",
             yaxis="y2",
             mode="text",
             text=[f"{count:,}" for count in yearly["at_risk"]],
@@ -111,10 +110,13 @@ def _observed(curves: pd.DataFrame, words: Words, shape: str = "hv") -> go.Figur
             showlegend=False,
             hoverinfo="skip",
         )
+    span = [-0.04 * until, 1.03 * until]
     return drawn.update_layout(
-        xaxis={"anchor": "y2", "dtick": 1, "range": [-0.04 * until, 1.03 * until], "showgrid": False},
-        yaxis={"domain": [rows + 0.03, 1], "range": [0, 1.02], "tickformat": ".0%"},
+        xaxis={"tickvals": list(range(int(until) + 1)), "range": span, "showgrid": False},
+        yaxis={"domain": [rows + 0.12, 1], "range": [0, 1.02], "tickformat": ".0%"},
+        xaxis2={"anchor": "y2", "matches": "x", "range": span, "visible": False},
         yaxis2={
+            "anchor": "x2",
             "domain": [0, rows],
             "range": [len(names) + 0.6, -0.5],
             "tickvals": list(range(len(names) + 1)),

@@ -26,7 +26,7 @@ def outcomes_table(groups: pd.DataFrame, words: Words) -> pd.DataFrame:
     return pd.DataFrame(
         {
             "Model": groups["model"].mask(groups["model"].duplicated(), ""),
-            "Group": groups["group"],
+            "Prognosis": groups["group"].str.removesuffix(" prognosis"),
             "Patients": groups["n"].map("{:,}".format),
             f"{capital(words.positive_plural)}, in all": groups["events"].map("{:,}".format),
             f"{capital(words.negative)} after {years_text(groups['years'].iloc[0])}": estimates(groups, "free", ".0%"),
@@ -59,6 +59,8 @@ def omissions_table(omissions: Sequence[Omission]) -> pd.DataFrame:
         }
         for each in omissions
     )
+    if table["Left out"].nunique() == 1:
+        del table["Left out"]
     return table.assign(**{"p, Holm-adjusted": p_values(pd.Series([each.p_adjusted for each in omissions]))})
 
 

@@ -71,7 +71,7 @@ def _groups(comparison: PrognosisComparison, horizon: float) -> Figure:
     groups = good_and_bad(comparison, comparison.main, horizon)
     caption = f"What happened to the groups of {comparison.main}: Kaplan–Meier curves with 95% bands."
     caption += f" {wording.log_rank(groups)} {wording.endpoint_note(comparison.words)}"
-    return Figure("good-and-bad", caption, figures.groups_figure(comparison, groups).update_layout(height=340))
+    return Figure("good-and-bad", caption, figures.groups_figure(comparison, groups).update_layout(height=380))
 
 
 def _ranking(comparison: PrognosisComparison, horizon: float | None) -> list[Block]:

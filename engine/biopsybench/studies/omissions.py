@@ -24,11 +24,13 @@ class Omission:
 
     @property
     def sentence(self) -> str:
-        change = f"from {self.whole.value:.3f} to {self.without.value:.3f}"
-        figures = f"{self.loss.times(-1).text('+.3f', INTERVAL)}, {p_text(self.p_adjusted)}"
         verdict = "ranks patients worse" if self.loss.value > 0 else "ranks patients better"
         verdict = verdict if self.p_adjusted < LEVEL else "shows no clear change"
-        return f"Without {self.what}, {self.model} {verdict}. Its concordance goes {change}: {figures}."
+        return (
+            f"Without {self.what}, {self.model} {verdict}: it orders {100 * self.without.value:.0f} of 100 pairs "
+            f"rightly, against {100 * self.whole.value:.0f} before. The concordance lost is "
+            f"{self.loss.text('.3f', INTERVAL)}, {p_text(self.p_adjusted)}."
+        )
 
 
 def omissions(result: StudyResult) -> list[Omission]:

@@ -44,8 +44,7 @@ def show_prognosis_patient(
                 _show_track_record(comparison, main, year, hers.free[year])
     if hers.limit:
         st.info(hers.limit)
-    curves = {label: each.free for label, each in outlooks.items()}
-    show(patient_figure(curves, hers.cohort, words), "her-curve", about="Her curve beside the cohort's")
+    show(patient_figure(hers, main, words), "her-curve", about="Her curve beside the cohort's")
     st.caption(
         f"{plain(endpoint_note(words))} The grey curve is what happened to all the training patients, with its 95% "
         "band. Hers is a model's estimate for patients with her findings, and cannot say what will happen to her."

@@ -8,7 +8,6 @@ import streamlit as st
 from biopsybench.figures.prognosis_tables import metrics_table
 from biopsybench.prognosis import wording
 from biopsybench.prognosis.files import result_files
-from biopsybench.prognosis.years import years_text
 from biopsybench.studies.plan import MAX_FOLDS
 from biopsybench.studies.results import StudyResult
 from biopsybench.tables.export import to_csv
@@ -16,6 +15,7 @@ from pages.widgets.compare.answer import show_figures
 from pages.widgets.compare.formulas import evolved, show_formulas
 from pages.widgets.downloads import download
 from pages.widgets.prognosis import tabs
+from pages.widgets.prognosis.horizon import horizon_control
 from pages.widgets.prognosis.nodes import show_omissions
 from pages.widgets.tables import show_table
 from pages.widgets.text import plain
@@ -29,17 +29,7 @@ def show_prognosis(study_id: str, result: StudyResult) -> None:
     with answer, st.spinner("Working out the answer. The first time after installing takes longest."):
         comparison = result.prognosis()
         comparison.metrics()
-    horizon = comparison.usual_horizon
-    if len(comparison.horizons) > 1:
-        horizon = st.select_slider(
-            "Look ahead",
-            comparison.horizons,
-            horizon,
-            format_func=years_text,
-            help="The horizon for the groups, the AUC and the Brier score. It stops where the follow-up does.",
-            key=f"horizon {study_id}",
-            persist_state="session",
-        )
+    horizon = horizon_control(study_id, comparison)
     with answer:
         if result.study.main in result.failures:
             st.warning("The main model failed, so this study has no headline. The other models follow.")
