@@ -8,7 +8,7 @@ from pages.widgets.sample_size import show_sample_size
 from pages.widgets.session import workspace
 
 st.title("How many cases does a study like this need?")
-picked = pick_dataset(label="A study like one on") if workspace().datasets() else None
+picked = pick_dataset(label="Start from these data") if workspace().datasets() else None
 show_sample_size(picked)
 
 st.header("Would more cases help?", anchor=False)

@@ -26,7 +26,7 @@ if TYPE_CHECKING:
 
 def show_answer(story: Story) -> None:
     if story.answer.over_limit:
-        st.markdown("**The short answer: not safely yet.** Too many of the masses that it would spare are cancers.")
+        st.markdown("**The short answer: it would spare some women, but it is not shown to be safe.**")
     show_headline(story.answer)
     with st.container(horizontal=True, vertical_alignment="center", gap="medium"):
         st.markdown("[See how it gets there ↓](#step-1)", width="content")
@@ -61,9 +61,7 @@ def _models(story: Story) -> None:
     )
     show(_figures()[target], "spared-and-missed", about="What each model and the radiologist would spare and miss")
     table = decisions_table(pd.DataFrame(story.decisions[target]), story.words).iloc[:, :4]
-    table["Model"] = [
-        f"{story.titles[name]} ({name})" if name in story.titles else "The radiologist" for name in table["Model"]
-    ]
+    table["Model"] = [f"{name}: {story.titles[name]}" if name in story.titles else name for name in table["Model"]]
     show_table(table, "What each would spare and miss")
     st.caption("Brackets and whiskers are 95% intervals. Where they are wide, the data cannot tell the models apart.")
     with (curves := st.expander("The ROC curves, and which differences are clear", key="home roc", on_change="rerun")):
@@ -107,7 +105,7 @@ def _patient(story: Story) -> None:
 
 
 def _belief(story: Story) -> None:
-    from pages.widgets.belief_example import live_example
+    from pages.widgets.belief.example import live_example
 
     st.markdown(
         "If a needle is used after all, a cytologist reads the smear. A belief network weighs her clues one by one, "

@@ -9,6 +9,7 @@ from streamlit.delta_generator import DeltaGenerator
 
 from biopsybench.errors import InputError
 from biopsybench.evaluation import sample_size as riley
+from biopsybench.studies.learning import is_learning_curve
 from biopsybench.tables.schema import Words
 from pages.widgets.pickers import PickedDataset
 from pages.widgets.session import workspace
@@ -128,10 +129,11 @@ def _strength(highest: float, key: str, prevalence: float | None = None, auc: tu
 
 def _held_out_auc(picked: PickedDataset) -> tuple[float, str] | None:
     """Return the lower limit of the newest study's AUC, which errs towards asking for more cases."""
-    for info in workspace().studies(1, status="finished", dataset_id=picked.info.id):
-        if (result := workspace().result(info.id)).labels:
-            lower = float(result.comparison().metrics().query("metric == 'auc'")["lower"].iloc[0])
-            if lower >= 0.51:
-                source = f"It starts at the lower limit of {result.labels[0]}'s AUC in “{info.name}”, or at 0.95."
-                return min(round(lower, 3), 0.95), source
-    return None
+    finished = workspace().studies(status="finished", dataset_id=picked.info.id)
+    info = next((each for each in finished if not is_learning_curve(each.study)), None)
+    if info is None or not (result := workspace().result(info.id)).labels:
+        return None
+    comparison = result.comparison()
+    lower = float(comparison.metrics().set_index(["model", "metric"]).loc[(comparison.main, "auc"), "lower"])
+    source = f"To be cautious, it starts at the lower limit of {comparison.main}'s AUC in “{info.name}”, up to 0.95."
+    return (min(round(lower, 3), 0.95), source) if lower >= 0.51 else None

@@ -20,7 +20,7 @@ def test_a_visitor_walks_through_the_demonstration_and_leaves_with_a_report(new_
 
     page.get_by_role("radio", name="95% of them").click()
     spared = story.decisions["95% of them"]["spared"][0]
-    expect(page.get_by_role("row", name="Genetic programming (gp)").first).to_contain_text(f"{spared:.0f} (")
+    expect(page.get_by_role("row", name="Genetic programming").first).to_contain_text(f"{spared:.0f} (")
     age = page.get_by_role("spinbutton", name="Age")
     risk = page.get_by_role("heading", name="with these findings")
     usual = risk.inner_text()

@@ -4,6 +4,7 @@ import json
 import re
 import subprocess
 import sys
+from functools import partial
 
 import numpy as np
 import pytest
@@ -29,9 +30,10 @@ def leaves(value, path=""):
     return {name: leaf for key, part in parts for name, leaf in leaves(part, f"{path}/{key}").items()}
 
 
-def agree(made, shipped):
+def differences(made, shipped):
     ours, theirs = (leaves(json.loads(each.model_dump_json(exclude={"software"}))) for each in (made, shipped))
-    return ours == pytest.approx(theirs, abs=1e-5, nan_ok=True)
+    close = partial(pytest.approx, abs=1e-5, nan_ok=True)
+    return [(at, ours.get(at), theirs.get(at)) for at in ours | theirs if ours.get(at) != close(theirs.get(at))]
 
 
 @pytest.fixture(scope="module")
@@ -47,16 +49,18 @@ def test_it_is_of_todays_data_plan_and_default_settings(demonstration, bundle, m
 
 
 def test_what_it_says_follows_from_its_scores(demonstration, bundle):
-    assert agree(tell(demonstration), shipped_story()), STALE
+    assert not differences(tell(demonstration), shipped_story()), STALE
     assert bundle.differences(demonstration) == [], STALE
     for label in FROZEN:
-        assert agree(freeze(demonstration, label).card, read_model(FOLDER / f"{label}.model.json").card), STALE
+        assert not differences(freeze(demonstration, label).card, read_model(FOLDER / f"{label}.model.json").card), (
+            STALE
+        )
 
 
 def test_one_changed_figure_or_word_would_be_noticed():
     story = shipped_story()
-    assert not agree(story.model_copy(update={"prevalence": story.prevalence.times(1.001)}), story)
-    assert not agree(story.model_copy(update={"split": "guesswork"}), story)
+    assert differences(story.model_copy(update={"prevalence": story.prevalence.times(1.001)}), story)
+    assert differences(story.model_copy(update={"split": "guesswork"}), story)
 
 
 @pytest.mark.parametrize("label", [choice.label for choice in STUDY.models])

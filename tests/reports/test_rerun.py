@@ -42,6 +42,17 @@ def test_a_bundle_reruns_to_the_same_files(run_cli, first, tmp_path):
         assert (tmp_path / name).read_bytes() == (first / name).read_bytes()
 
 
+def test_a_prognosis_reruns_at_its_own_horizon(run_cli, tmp_path, monkeypatch):
+    monkeypatch.setattr("biopsybench.reports.rendering.picture", lambda figure, kind: b"")
+    file, options = example_path("gbsg_harmonised"), ["--workers", 1, "--report", "--out"]
+    assert (
+        run_cli("prognosis", file, "--models", "cox", "--folds", 3, "--horizon", 2, *options, tmp_path).returncode == 0
+    )
+    assert run_cli("rerun", tmp_path / "study.json", file, *options, tmp_path / "again").returncode == 0
+    assert (tmp_path / "again" / "metrics.csv").read_bytes() == (tmp_path / "metrics.csv").read_bytes()
+    assert "At 2 years" in (tmp_path / "again" / "report.html").read_text()
+
+
 def test_it_holds_no_rows_and_takes_only_the_file_with_its_hash(run_cli, first, tmp_path):
     bundle = Bundle.read(first / "study.json")
     assert bundle.cases is None and not bundle.data.description.findings

@@ -69,7 +69,8 @@ def censored_sizes(r2: float, parameters: int, rate: float, follow_up: float, ho
 def _against_overfitting(r2: float, highest: float, parameters: int) -> tuple[int, int]:
     if parameters < 1:
         raise InputError("A model needs at least one parameter. Count its candidate inputs.")
-    if not 0 < r2 < (limit := min(highest * (1 - OPTIMISM), SHRINKAGE)):
+    limit = min(highest * (1 - OPTIMISM), SHRINKAGE)
+    if not 0 < r2 < limit:
         raise InputError(
             f"With this outcome the criteria need a Cox–Snell R² above 0 and below {limit:.3f}, not {r2:.3f}. "
             "Expect less of the model."

@@ -97,13 +97,15 @@ class Panel:
             return None
         mode, marker, key = trace.mode or "lines", trace.marker, None
         if "markers" in mode:
+            colours = [_colour(each or trace.line.color) for each in _each(marker.color, len(x))]
             key = self.axes.scatter(
                 x,
                 y,
-                (_POINTS_PER_PIXEL * 0.85 * np.array(_each(marker.size or 6, len(x)))) ** 2,
-                color=[_colour(each or trace.line.color) for each in _each(marker.color, len(x))],
+                (_POINTS_PER_PIXEL * 0.75 * np.array(_each(marker.size or 6, len(x)))) ** 2,
+                facecolors="none" if marker.symbol == "circle-open" else colours,
+                edgecolors=colours,
                 marker=_SYMBOLS.get(marker.symbol, "o"),
-                linewidths=0,
+                linewidths=1,
                 zorder=4,
             )
         if "lines" in mode:

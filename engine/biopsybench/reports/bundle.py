@@ -8,7 +8,6 @@ import pandas as pd
 from pydantic import BaseModel, ConfigDict, ValidationError
 
 from biopsybench.errors import InputError
-from biopsybench.evaluation.rule import Rule
 from biopsybench.imaging.cells import NUCLEI_ORIGIN, REGIONS_ORIGIN
 from biopsybench.reports.document import Reading
 from biopsybench.reports.recipe import Recipe
@@ -57,10 +56,7 @@ class Bundle(BaseModel, frozen=True):
     version: Literal[1] = 1
     name: str
     study: Study
-    rule: Rule
-    zero_positive: bool
-    sensitivities: tuple[float, float]
-    target: float
+    reading: Reading
     data: Recipe
     table_suffices: bool
     environment: dict[str, str]
@@ -75,10 +71,7 @@ class Bundle(BaseModel, frozen=True):
         return cls(
             name=name,
             study=result.study,
-            rule=reading.rule or result.rule,
-            zero_positive=reading.zero_positive,
-            sensitivities=reading.sensitivities,
-            target=reading.target,
+            reading=reading,
             data=Recipe.of(dataset),
             table_suffices=table_suffices(result),
             environment=environment(),
@@ -105,10 +98,6 @@ class Bundle(BaseModel, frozen=True):
 
     def to_bytes(self) -> bytes:
         return self.model_dump_json(indent=None if self.cases else 1).encode()
-
-    @property
-    def reading(self) -> Reading:
-        return Reading(self.rule, self.zero_positive, self.sensitivities, self.target)
 
     def untrained_result(self, dataset: Dataset, cases: Cases | None) -> StudyResult:
         labels = [choice.label for choice in self.study.models]

@@ -29,7 +29,10 @@ def flow(result: StudyResult, zero_positive: bool = False) -> list[Stage]:
         exclusions[reason] += count
     stages = [
         Stage(f"{len(dataset.cells) + exclusions.total():,} rows in the file"),
-        Stage(headline(dataset), [f"{count:,} left out with {reason}" for reason, count in exclusions.items()]),
+        Stage(
+            headline(dataset).removesuffix("."),
+            [f"{count:,} left out with {reason}" for reason, count in exclusions.items()],
+        ),
     ]
     if not result.labels:
         return stages
@@ -87,7 +90,7 @@ def _lines(column: Column, values: pd.Series, groups: list[pd.Index]) -> list[li
         if (others := values.notna() & ~values.isin(common.index)).any():
             lines.append(counted("rarer values", others))
     if values.isna().any():
-        lines.append(counted("missing", values.isna()))
+        lines.append(counted("not graded" if column.role == "assessment" else "missing", values.isna()))
     name = f"{column.name} ({column.unit})" if column.unit else column.name
     return [["" if place else name, *line] for place, line in enumerate(lines)]
 

@@ -13,6 +13,7 @@ from biopsybench.tables.findings import counted, listing
 from biopsybench.tables.summary import headline
 
 OPEN = "☐ For the authors"
+_BY_SITE = ("Subgroups", "Sites")
 
 
 def checklist(result: StudyResult, results: Results) -> pd.DataFrame:
@@ -33,7 +34,7 @@ def _of_any_study(result: StudyResult, results: Results) -> dict[str, str]:
     dataset, words = result.dataset, result.dataset.schema.words
     (outcome,) = dataset.with_role("outcome")
     sites = f"The data name {counted(dataset.cases['site'].nunique(), 'site')}." if "site" in dataset.cases else ""
-    by_site = any(section.title == "Subgroups" and section.blocks for section in results.sections) and sites
+    by_site = sites and next((title for title, blocks in results.sections if blocks and title in _BY_SITE), "")
     return {
         "2": _partly("The first page has the main results.", "the background and your conclusion"),
         "4": results.question,
@@ -52,7 +53,7 @@ def _of_any_study(result: StudyResult, results: Results) -> dict[str, str]:
         "20a": "See Cases.",
         "20b": "See Cases.",
         "21": f"{headline(dataset)} See Cases for each analysis.",
-        "23b": "See Subgroups." if by_site else "",
+        "23b": f"See {by_site}." if by_site else "",
         "26": _partly("See Limitations.", "those that only you know of"),
     }
 

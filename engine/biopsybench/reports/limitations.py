@@ -33,7 +33,7 @@ def limitations(result: StudyResult) -> list[str]:
         )
     if dataset.with_role("assessment") and result.study.split.trains and dataset.schema.scale == "birads":
         found.append(
-            "Inputs such as shape and margin are the radiologist's own readings, so a model built on them is an aid "
+            "Where inputs are the radiologist's own readings, such as shape and margin, a model is an aid "
             "to her, and not a second reader."
         )
     return list(filter(None, found))

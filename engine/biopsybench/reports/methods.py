@@ -32,8 +32,8 @@ def selection(dataset: Dataset) -> str:
     if words.positive_noun != "cancer" or dataset.outcome_kind == "censored":
         return ""
     return {
-        "biopsied": f"They are recorded as a series of {words.units} that all went to {words.procedure}.",
-        "all_assessed": f"They are recorded as all assessed {words.units}, with follow-up of those not biopsied.",
+        "biopsied": f"The cases are recorded as a series of {words.units} that all went to {words.procedure}.",
+        "all_assessed": f"The cases are recorded as all assessed {words.units}, with follow-up of those not biopsied.",
         "unknown": f"How these {words.units} were chosen is not recorded.",
     }[dataset.schema.selection]
 

@@ -4,6 +4,8 @@ from datetime import date
 from importlib import import_module
 from types import ModuleType
 
+import pandas as pd
+
 from biopsybench.errors import InputError
 from biopsybench.figures.flow import flow_figure
 from biopsybench.figures.shifts import shifts_figure, shifts_table
@@ -99,5 +101,5 @@ def _rows(result: StudyResult) -> Table:
         .reindex(index=cells.index, columns=result.labels)
     )
     shown = scores.map(lambda score: f"{score:.3f}", na_action="ignore").add_prefix("Score of ")
-    table = cells.join(shown, rsuffix=" ").fillna("").reset_index(names="Row", allow_duplicates=True)
+    table = pd.concat([cells, shown], axis=1).fillna("").reset_index(names="Row", allow_duplicates=True)
     return Table("Each row of the file, with its held-out scores (means over repeats).", table.astype(str))

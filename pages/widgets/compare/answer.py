@@ -28,5 +28,7 @@ def show_figures(figures: dict[str, tuple["Estimate", str]]) -> None:
     for column, (label, (estimate, shown)) in zip(st.columns(len(figures)), figures.items(), strict=True):
         value, _, interval = estimate.text(shown, "95% interval ").partition(" (")
         with column.container(gap=None):
-            st.metric(plain(label), value)
+            # A metric cuts its own label short on a tablet.
+            st.markdown(f":small[{plain(label)}]")
+            st.metric(plain(label), value, label_visibility="collapsed")
             st.caption(interval.removesuffix(")") or plain(estimate.note or "Interval pending"))
