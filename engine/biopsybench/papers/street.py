@@ -143,7 +143,7 @@ def _judge_wisconsin(results: Results) -> Reproduction:
     )
     claims = [
         Claim("The recurrence surface's mean error is 13.9 months.", placing(error, MEAN_ERROR.value), evidence),
-        Claim("On 38,000 SEER cases, the predicted curve is far off.", "Not tested", "Those cases are not public."),
+        Claim("On 38,000 SEER cases, the predicted curve is far off.", "Not tested", "Those cases are not bundled."),
     ]
     differences = [
         "Street had 227 patients with 61 recurrences. The public file has 198 with 47.",
