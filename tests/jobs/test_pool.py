@@ -1,5 +1,6 @@
 """The dispatcher and real worker processes."""
 
+import time
 from contextlib import closing
 
 import pytest
@@ -72,3 +73,14 @@ def test_a_unit_of_hours_does_not_hold_up_a_colleague(dispatcher, monkeypatch):
     assert [each.failure for each in finish(dispatcher)] == [None, None]
     assert [len(job.flights) for job in dispatcher.jobs.values()] == [1, 0, 0]
     assert dispatcher.progress()["also hers"].place == 1
+
+
+def test_colleagues_with_short_units_take_turns_on_the_one_worker_asked_for(dispatcher, monkeypatch):
+    add(dispatcher, "calm", id="starts the worker")
+    ((pid, *_),) = [each.result for each in finish(dispatcher, "starts the worker")]
+    add(dispatcher, *["calm"] * 20, id="hers")
+    add(dispatcher, *["calm"] * 20, owner="second")
+    # Both have now been in the queue for an hour, but no unit has kept the other waiting.
+    monkeypatch.setattr("biopsybench.jobs.dispatcher.PATIENCE_SECONDS", 1800)
+    monkeypatch.setattr(time, "monotonic", lambda clock=time.monotonic: clock() + 3600)
+    assert {each.result[0] for each in finish(dispatcher)} == {pid}

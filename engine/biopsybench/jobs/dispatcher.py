@@ -12,7 +12,7 @@ from biopsybench.jobs.work import Allowance, Executor, UnitFailed, Work, WorkerL
 from biopsybench.store.progress import JobProgress
 
 MOST_LOSSES = 5
-# After this long behind other people's units, a person gets the executor's spare worker.
+# Once every worker has been on its unit this long, a person with none running gets the executor's spare one.
 PATIENCE_SECONDS = 3.0
 _STEP_SECONDS = 0.2
 _CLOSING_SECONDS = 1.0
@@ -90,8 +90,9 @@ class Dispatcher:
         excess = len(self._flights) - self._executor.capacity()
         if excess < 0:
             return True
-        unserved = all(flight.job.owner != job.owner for flight in self._flights.values())
-        return unserved and excess < self._executor.spare and time.monotonic() - job.queued_at > PATIENCE_SECONDS
+        long_ago = time.monotonic() - PATIENCE_SECONDS
+        held_up = all(each.job.owner != job.owner and each.started <= long_ago for each in self._flights.values())
+        return held_up and excess < self._executor.spare
 
     def _collect(self, future: Future[Any]) -> list[Outcome]:
         flight = self._flights.pop(future)

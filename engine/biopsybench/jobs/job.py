@@ -25,6 +25,7 @@ class Flight:
     number: int
     report: Report = field(default_factory=Report)
     aborted: bool = False
+    started: float = field(default_factory=lambda: time.monotonic())
     # The moment and fraction from which its pace is measured, which leaves out starting and compiling.
     _paced_from: tuple[float, float] = field(default_factory=lambda: (time.monotonic(), 0.0))
     _pace: float | None = None
@@ -62,7 +63,6 @@ class Job:
         self.waiting: deque[int] = deque()
         self.flights: list[Flight] = []
         self.losses: Counter[int] = Counter()
-        self.queued_at = time.monotonic()
         self._undone: Counter[str] = Counter()
         self._times: defaultdict[str, deque[float]] = defaultdict(lambda: deque(maxlen=_TIMES_KEPT))
         self._curves: dict[str, tuple[Point, ...]] = {}
