@@ -142,3 +142,20 @@ def test_the_record_says_who_uploaded_shared_exported_and_deleted(lab):
         ("second", "exported", "made", "cases.csv"),
         ("first", "deleted", "made", ""),
     ]
+
+
+def test_taking_a_dataset_back_stops_the_training_of_those_who_lose_it(lab):
+    third = lab.member("third")
+    lab.first.share(lab.dataset, LAB)
+    lab.first.share(lab.dataset, third.person.id)
+    own, _, still_allowed = (each.submit_study(lab.dataset, plan(), "s") for each in (lab.first, lab.second, third))
+    lab.first.unshare(lab.dataset, LAB)
+    assert [each.id for each in lab.store.queue.active()] == [own, still_allowed]
+
+
+def test_the_record_never_names_a_case_even_by_its_file(lab):
+    case = lab.first.save_record("belief case", "NAME-MARK", {}).id
+    lab.first.note_export("NAME-MARK.html", case)
+    assert lab.first.history(case)[0].detail == "a .html file"
+    lab.first.delete(case)
+    assert b"NAME-MARK" not in lab.bytes_on_disk()

@@ -8,6 +8,7 @@ from biopsybench.store.formats import pack_dataset, pack_result
 from biopsybench.store.items import Derived
 from biopsybench.store.limits import Limits
 from biopsybench.store.store import Store
+from biopsybench.tables.examples import load_example
 from tests.store.lab import plan, small_result
 from tests.studies.tables import signal
 
@@ -18,6 +19,13 @@ def test_a_dataset_and_a_result_come_back_as_they_were(lab, mammographic):
     assert (later.dataset(dataset).hash, later.dataset(dataset).schema) == (mammographic.hash, mammographic.schema)
     pd.testing.assert_frame_equal(later.result(study).predictions, small_result().predictions, check_exact=True)
     assert later.add_dataset(mammographic) == dataset
+
+
+def test_the_same_file_under_other_pseudonyms_is_stored_again(lab):
+    laptops, ours = (load_example("wisconsin_graded", key) for key in (b"laptop", b"lab server"))
+    assert laptops.hash == ours.hash
+    lab.first.add_dataset(laptops)
+    assert lab.first.dataset(lab.first.add_dataset(ours)).cells.equals(ours.cells)
 
 
 def test_a_new_name_reaches_a_result_that_is_open(lab):

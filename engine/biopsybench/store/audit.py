@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, fields
 from datetime import datetime
+from pathlib import PurePath
 from typing import Protocol
 
 from sqlalchemy import Connection, insert, select
@@ -36,6 +37,12 @@ def note(connection: Connection, person: str, action: str, item: Subject | None 
     about = {"kind": item.kind, "item_id": item.id} if item else {"kind": ""}
     name = item.name if item and item.kind in _NAMED_KINDS else ""
     connection.execute(insert(events).values(person=person, action=action, name=name, detail=detail, **about))
+
+
+def note_export(connection: Connection, person: str, filename: str, item: Subject | None) -> None:
+    """A record's file is named after it, so only the file's type is noted."""
+    unnamed = item and item.kind not in _NAMED_KINDS
+    note(connection, person, "exported", item, f"a {PurePath(filename).suffix} file" if unnamed else filename)
 
 
 def read_events(connection: Connection, limit: int | None, offset: int = 0, item_id: str | None = None) -> list[Event]:

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
-from sqlalchemy import Connection, select
+from sqlalchemy import Connection, exists, select
 
 from biopsybench.store.audit import note
 from biopsybench.store.formats import PackedDataset, pack_dataset, summarise_dataset, unpack_dataset
@@ -39,7 +39,9 @@ class Datasets(Items):
     def add_packed_dataset(self, connection: Connection, packed: PackedDataset, summary: dict[str, Any]) -> str:
         name = checked_name(packed.schema["name"])
         same = (items.c.kind == "dataset", items.c.name == name, items.c.summary["hash"].as_string() == summary["hash"])
-        if known := connection.scalar(select(items.c.id).where(items.c.owner_id == self.person.id, *same)):
+        # The hash ignores who the patients are, and another installation's pseudonyms would never match ours.
+        same_cells = exists().where(revisions.c.item_id == items.c.id, revisions.c.blob == packed.cells)
+        if known := connection.scalar(select(items.c.id).where(items.c.owner_id == self.person.id, *same, same_cells)):
             return known
         item = self._add_item(connection, "dataset", name, summary)
         self._add_revision(connection, item.id, packed.schema, packed.cells)

@@ -12,7 +12,7 @@ from sqlalchemy import Connection, Select, bindparam, case, func, insert, select
 
 from biopsybench.errors import InputError
 from biopsybench.store.access import Access, NotFound, Person, find_person, shared_with, visible
-from biopsybench.store.audit import Event, note, read_events
+from biopsybench.store.audit import Event, note_export, read_events
 from biopsybench.store.database import DiskFull
 from biopsybench.store.erasing import with_descendants
 from biopsybench.store.limits import LARGEST_ITEM_MB, MB, read_limits
@@ -96,7 +96,7 @@ class Items:
 
     def note_export(self, filename: str, id: str | None = None) -> None:
         with self._writing() as connection:
-            note(connection, self.person.name, "exported", self._require(connection, id) if id else None, filename)
+            note_export(connection, self.person.name, filename, self._require(connection, id) if id else None)
 
     def history(self, id: str) -> list[Event]:
         with self._reading() as connection:

@@ -6,10 +6,12 @@ from typing import Literal
 from sqlalchemy import JSON, Connection, delete, func, insert, select
 
 from biopsybench.errors import InputError
-from biopsybench.store.access import LAB, Person, find_person, granted, shared_with, visible
+from biopsybench.store.access import LAB, PERSON, Person, find_person, granted, shared_with, visible
 from biopsybench.store.audit import note
 from biopsybench.store.items import Item, Items
-from biopsybench.store.schema import items, people, shares, sources
+from biopsybench.store.jobs import end_job
+from biopsybench.store.progress import ACTIVE
+from biopsybench.store.schema import items, jobs, people, shares, sources
 
 _LAB_NAME = "the lab"
 _grantees = people.alias("grantees")
@@ -72,6 +74,8 @@ class Sharing(Items):
             raise InputError("A guest's work cannot be shared. Sign in and move it into your account first.")
         with self._writing() as connection:
             item = self._require(connection, id, "own")
+            if reason := connection.scalar(select(items.c.summary["unshareable"].as_string()).where(items.c.id == id)):
+                raise InputError(reason)
             person = find_person(connection, people.c.id == grantee, people.c.kind != "guest", ~people.c.disabled)
             if grantee != LAB and (person is None or person.id == self.person.id):
                 raise InputError("There is no such colleague. Choose another.")
@@ -91,13 +95,9 @@ class Sharing(Items):
             item = self._require(connection, id, "own")
             if connection.execute(delete(shares).where(shares.c.item_id == id, shares.c.grantee == grantee)).rowcount:
                 person = find_person(connection, people.c.id == grantee)
-                note(
-                    connection,
-                    self.person.name,
-                    "stopped sharing",
-                    item,
-                    f"with {person.name if person else _LAB_NAME}",
-                )
+                name = person.name if person else _LAB_NAME
+                note(connection, self.person.name, "stopped sharing", item, f"with {name}")
+                _cancel_closed_studies(connection, id)
 
     def _sources(self, connection: Connection, id: str) -> list[Item]:
         held = select(sources.c.source_id).where(sources.c.item_id == id)
@@ -107,3 +107,12 @@ class Sharing(Items):
         values = {"item_id": item.id, "grantee": share.person_id, "access": share.access}
         connection.execute(insert(shares).prefix_with("OR REPLACE").values(values))
         note(connection, self.person.name, "shared", item, f"with {share.name}, to {share.access}")
+
+
+def _cancel_closed_studies(connection: Connection, source_id: str) -> None:
+    """Their owners may no longer train on these cases, and could neither see nor cancel what went on."""
+    training = (sources.c.source_id == source_id, jobs.c.item_id == sources.c.item_id, jobs.c.status.in_(ACTIVE))
+    query = PERSON.add_columns(items.c.id).join_from(people, items).where(items.c.id == jobs.c.item_id, *training)
+    for *owner, id in connection.execute(query).all():
+        if not connection.scalar(select(items.c.id).where(items.c.id == id, visible(Person(*owner)))):
+            end_job(connection, id, "cancelled")
