@@ -91,9 +91,9 @@ def redraw(made: Comparison, groups: pd.Series, intervals: bool = False, **moved
 def controls(size: int, models: int, with_intervals: bool) -> dict[str, float]:
     predictions, cases = large_study(size, models)
     fresh = iter(np.linspace(0.8, 0.97, 100))
-    anew = partial(Comparison, predictions, cases, SCHEMA, zero_positive=True)
+    anew = partial(Comparison, predictions, cases, SCHEMA)
     seconds = {
-        "From nothing, as for the category 0 switch: the answer": best_of(3, lambda: anew().headline(intervals=False)),
+        "From nothing: the answer": best_of(3, lambda: anew().headline(intervals=False)),
         "From nothing: every table": best_of(3, lambda: redraw(anew(), cases["x0"])),
     }
     made = Comparison(predictions, cases, SCHEMA)

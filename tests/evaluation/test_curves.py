@@ -128,9 +128,9 @@ def test_tiny_and_ragged_data_give_tables_and_sentences_without_nan(seed):
         scores | {"c": np.full(size, [0.5, np.nan][seed % 2])},
         assessment=rng.choice(["0", "3", "4", "5", "6"], size),
         patient=rng.integers(0, size, size) if seed % 3 else None,
-        zero_positive=seed % 4 == 0,
         bootstrap=50,
     )
+    comparison = comparison if seed % 4 else comparison.counting_zero()
     tables = [*everything(comparison, True), *comparison.files().values(), comparison.roc(), comparison.roc_band()]
     tables += [comparison.risk_distribution(), comparison.cases(), comparison.disagreements("a", "b")]
     sentences = [

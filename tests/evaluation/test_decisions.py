@@ -123,9 +123,10 @@ def test_cases_without_an_opinion_are_left_out_only_beside_the_reader():
     assert {*comparison.pairs()["n"], *comparison.decisions()["n"], *comparison.metrics(assessed=True)["n"]} == {18}
     assert comparison.headline().cautions[-2].startswith("5 lesions have no graded assessment")
     assert list(comparison.predictions()["model"].value_counts()) == [23, 18]
-    counted = compare(truth, scores, assessment=category, zero_positive=True)
+    counted = comparison.counting_zero()
     assert list(counted.decisions().iloc[-1][COUNTS]) == [7, 1, 5, 8]
     assert list(counted.reader_points()["category"]) == ["3", "4"]
+    assert set(comparison.decisions()["n"]) == {18}
 
 
 def test_non_inferiority_goes_by_the_lower_limit(comparison):

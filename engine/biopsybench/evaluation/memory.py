@@ -5,6 +5,7 @@ from functools import lru_cache, partial, wraps
 from typing import Any, TypeVar, cast
 
 Function = TypeVar("Function", bound=Callable[..., Any])
+Holder = TypeVar("Holder")
 
 
 def remembered(size: int | None = 8) -> Callable[[Function], Function]:
@@ -25,3 +26,10 @@ def remembered(size: int | None = 8) -> Callable[[Function], Function]:
         return cast(Function, recall)
 
     return decorate
+
+
+def copy_without_memory(holder: Holder) -> Holder:
+    """Return a shallow copy that remembers no results. Theirs are the only attributes with a dot in the name."""
+    fresh = object.__new__(type(holder))
+    vars(fresh).update({name: value for name, value in vars(holder).copy().items() if "." not in name})
+    return fresh

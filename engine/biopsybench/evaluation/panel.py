@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from functools import cached_property
+from typing import Self
 
 import numpy as np
 import pandas as pd
@@ -9,7 +10,7 @@ import pandas as pd
 from biopsybench.errors import InputError
 from biopsybench.evaluation.bootstrap import Draws, numbered
 from biopsybench.evaluation.categories import Assessment, read_assessment
-from biopsybench.evaluation.memory import remembered
+from biopsybench.evaluation.memory import copy_without_memory, remembered
 from biopsybench.evaluation.scores import Scores
 from biopsybench.fitting.folds import patient_folds
 from biopsybench.tables.schema import Schema
@@ -22,8 +23,7 @@ class Panel:
     """Who scored which lesions.
 
     Rows that appear nowhere in `predictions` are training rows and take no part, unless `every_row` says that they
-    only lack a score. `order` may place the reader among the models; otherwise she comes last. `zero_positive` counts
-    BI-RADS 0 as sent to biopsy instead of leaving it out.
+    only lack a score. `order` may place the reader among the models; otherwise she comes last.
     """
 
     def __init__(
@@ -35,7 +35,6 @@ class Panel:
         *,
         reader: str | None = None,
         order: Sequence[str] = (),
-        zero_positive: bool = False,
         every_row: bool = False,
         bootstrap: int = 2000,
         seed: int = 0,
@@ -68,13 +67,18 @@ class Panel:
         if "assessment" in cases and self.rows["assessment"].notna().any():
             name = reader or self.words.reader
             self.reader = f"{name} (assessment)" if name in self.models else name
-            self._assessment = read_assessment(self.rows, self.lesion_of_row, schema.scale, zero_positive)
-            ranks = np.append(self._assessment.ranks, np.nan)[self._assessment.codes]
-            self._scores[self.reader] = self._scored(self.reader, ranks[None])
+            self._read_reader(self.reader, zero_positive=False)
         self.names = list(dict.fromkeys(name for name in (*order, *self._scores) if name in self._scores))
         if not self.names:
             raise InputError("No model has any score, so there is nothing to compare. Train again, or give scores.")
         self.main = main or (self.models or self.names)[0]
+
+    def counting_zero(self) -> Self:
+        """Return the same with BI-RADS 0 counted as sent to biopsy. The work on the models' own scores is shared."""
+        other = copy_without_memory(self)
+        if self.reader:
+            other._read_reader(self.reader, zero_positive=True)
+        return other
 
     @property
     def assessment(self) -> Assessment:
@@ -161,6 +165,11 @@ class Panel:
         if not others:
             return own
         return own.take(np.flatnonzero(np.all([self._has(each) for each in others], axis=0)[own.lesions]))
+
+    def _read_reader(self, name: str, zero_positive: bool) -> None:
+        self._assessment = read_assessment(self.rows, self.lesion_of_row, self.schema.scale, zero_positive)
+        ranks = np.append(self._assessment.ranks, np.nan)[self._assessment.codes]
+        self._scores = self._scores | {name: self._scored(name, ranks[None])}
 
     def _read_model(self, label: str) -> Scores:
         given, (cells, shape) = self.source["score"].to_numpy(float)[self.lines[label]], self.cells_of(label)

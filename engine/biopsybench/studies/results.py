@@ -78,13 +78,14 @@ class StudyResult:
     def _comparison(self, zero_positive: bool, columns: tuple[str, ...]) -> "Comparison":
         from biopsybench.evaluation.comparison import Comparison
 
+        if zero_positive:
+            return self._comparison(False, columns).counting_zero()
         return Comparison(
             self.predictions,
             self.dataset.cases,
             self.dataset.schema,
             reader=next((name for name in columns if name not in self.labels), None),
             order=columns,
-            zero_positive=zero_positive,
             seed=self.study.seed,
             every_row=self.study.split.kind == "outside",
         )
