@@ -10,7 +10,7 @@ from biopsybench.errors import InputError
 from biopsybench.store.limits import Limits
 from biopsybench.tables.export import to_csv
 from pages.widgets import session
-from pages.widgets.accounts import accounts, add_account, manage_account
+from pages.widgets.accounts import accounts, add_account, manage_account, manage_guests
 from pages.widgets.audit import events_table, show_events
 from pages.widgets.downloads import download
 
@@ -37,6 +37,7 @@ if people.open:
             add_account()
         with managing:
             manage_account()
+        manage_guests()
 
 if record.open:
     with record:

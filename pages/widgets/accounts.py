@@ -9,6 +9,7 @@ from biopsybench.errors import InputError
 from biopsybench.server.accounts import Accounts
 from biopsybench.server.passwords import SHORTEST
 from biopsybench.store.access import Person
+from biopsybench.store.limits import MB
 from pages.widgets import session
 from pages.widgets.text import plain
 
@@ -85,12 +86,29 @@ def manage_account() -> None:
                         accounts().set_password(person, password)
 
 
+def manage_guests() -> None:
+    """A guest who has lost her cookie can neither reach nor delete what she stored, so somebody else must."""
+    store = session.site().store
+    if not (guests := store.people.guests_with_work()):
+        return
+    stored = store.storage_by_person()
+    st.subheader("Guests' work", anchor=False)
+    st.caption("Each opens only in the browser that made it. If that is lost, remove the guest, and keep or erase it.")
+    for guest in guests:
+        with st.container(horizontal=True, vertical_alignment="center"):
+            size = stored.get(guest.id, 0) / MB
+            st.markdown(f"A guest since {guest.created:%d %b %Y, %H:%M} UTC, with {size:,.2f} MB", width="content")
+            if st.button("Remove", key=f"remove {guest.id}"):
+                _confirm_removal(guest)
+
+
 @st.dialog("Remove this account?")
 def _confirm_removal(person: Person) -> None:
     st.markdown(f"**{plain(person.name)}** will be shut out at once. This cannot be undone.")
     if person.kind == "oidc" and session.site().settings.oidc_groups:
         st.warning("Anyone in an admitted group at the institution can sign in afresh. Suspending prevents that.")
-    heirs = {each.id: each for each in session.site().store.people.members() if each.id != person.id}
+    everyone = [session.workspace().person, *session.site().store.people.members()]
+    heirs = {each.id: each for each in everyone if each.id != person.id}
     choices = {**{id: f"Give it to {each.name}" for id, each in heirs.items()}, _ERASE: "Erase it"}
     choice: str | None = _ERASE
     if accounts().has_work(person):

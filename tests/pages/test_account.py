@@ -77,6 +77,18 @@ def test_removal_waits_for_a_decision_about_the_work(open_page, store, member):
     assert store.workspace(heir.id).item(case.id).access == "own"
 
 
+@pytest.mark.parametrize("keep", [True, False])
+def test_the_owner_keeps_or_erases_what_a_lost_guest_left(open_page, store, workspace, keep):
+    store.people.add_guest()
+    store.workspace(store.people.add_guest().id).save_record("belief case", "slide 1", {})
+    page = open_page("admin")
+    assert (words(page).count("A guest since"), "slide 1" in words(page)) == (1, False)
+    choice = next(each for each in press(page, "Remove").selectbox if each.label == "This account's work")
+    choice.set_value(workspace.person.id if keep else "erase").run()
+    press(page, "Remove for good")
+    assert list(store.storage_by_person()) == [workspace.person.id] * keep
+
+
 def test_deleting_first_lists_what_else_goes(open_page, store, workspace, member, mammographic):
     dataset = workspace.add_dataset(mammographic)
     workspace.share(dataset, member.id)

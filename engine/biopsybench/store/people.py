@@ -17,6 +17,7 @@ from biopsybench.store.schema import drafts, items, new_id, people, shares, toke
 
 MAX_NAME = 100
 _IS_MEMBER = people.c.kind.in_(["account", "oidc"])
+_HAS_WORK = exists().where(items.c.owner_id == people.c.id)
 # The record and the sharing lists use these for someone else.
 _RESERVED = ("guest", "owner", "the lab")
 
@@ -35,6 +36,11 @@ class People:
     def members(self) -> list[Person]:
         with self._database.reading() as connection:
             return [Person(*row) for row in connection.execute(PERSON.where(_IS_MEMBER).order_by(people.c.folded_name))]
+
+    def guests_with_work(self) -> list[Person]:
+        with self._database.reading() as connection:
+            guests = PERSON.where(people.c.kind == "guest", _HAS_WORK).order_by(people.c.created)
+            return [Person(*row) for row in connection.execute(guests)]
 
     def has_accounts(self) -> bool:
         return self._find(_IS_MEMBER) is not None
@@ -110,9 +116,8 @@ class People:
     def forget_departed_guests(self, before: datetime) -> None:
         """Drop the guests who can no longer come back and who left nothing."""
         signed_in = exists().where(tokens.c.person_id == people.c.id, tokens.c.expires > before)
-        has_work = exists().where(items.c.owner_id == people.c.id)
         with self._database.writing() as connection:
-            departed = (people.c.kind == "guest", people.c.created < before, ~signed_in, ~has_work)
+            departed = (people.c.kind == "guest", people.c.created < before, ~signed_in, ~_HAS_WORK)
             connection.execute(delete(people).where(*departed))
 
     def _find(self, condition: ColumnElement[bool]) -> Person | None:
