@@ -40,6 +40,21 @@ def test_evolved_models_score_the_same_with_any_number_of_workers(run_cli, tmp_p
     assert (tmp_path / "1" / "predictions.csv").read_bytes() == (tmp_path / "2" / "predictions.csv").read_bytes()
 
 
+def test_leaving_one_site_out_gives_results_per_site(run_cli, tmp_path):
+    cases = pd.read_csv(EXAMPLE).assign(site=["North", "South"] * 415)
+    cases.to_csv(file := tmp_path / "cases.csv", index=False)
+    options = ["--models", "logistic", "--split", "site", "--assessment", "none", "--workers", 1]
+    done = run_cli("compare", file, *options, "--out", tmp_path)
+    assert done.returncode == 0, done.stderr
+    scored = pd.read_csv(tmp_path / "predictions.csv")
+    assert list(scored["fold"]) == [1, 2] * 415
+    areas = [roc_auc_score(each["truth"], each["score"]) for _, each in scored.groupby("fold")]
+    assert dict(pd.read_csv(tmp_path / "sites.csv").set_index("site")["auc"]) == pytest.approx(
+        {"North": areas[0], "South": areas[1]}
+    )
+    assert f"South logistic 415 {areas[1]:.3f}" in " ".join(done.stdout.split())
+
+
 def test_a_failed_model_gives_status_1_and_the_others_are_written(run_cli, tmp_path, monkeypatch):
     monkeypatch.setattr(model_entry("c45").estimator, "fit", lambda self, X, y: 1 / 0)
     done = run_cli("compare", EXAMPLE, "--models", "logistic,c45", "--folds", 2, "--workers", 1, "--out", tmp_path)
@@ -57,6 +72,7 @@ def test_a_failed_model_gives_status_1_and_the_others_are_written(run_cli, tmp_p
         (["--models", "logistic", "--set", "gp.generations=5"], "not among the models"),
         (["--split", "site"], "needs a site column"),
         (["--test-from", "2020-01-01"], "Add --split date"),
+        (["--test-share", "0.2"], "Add --split holdout"),
     ],
 )
 def test_a_bad_option_is_named_and_earlier_results_stay(run_cli, tmp_path, options, message):

@@ -81,9 +81,9 @@ def write_results(
     rule, (sensitivities, target) = rule or judging.rule(), judging.metrics()
     tables, answer = comparison.files(rule, sensitivities, target), comparison.headline(rule)
     write_tables(tables, out)
-    if "birads.csv" not in tables:
+    for name in {"birads.csv", "sites.csv"} - tables.keys():
         # One left by an earlier run would pass for a result of this one.
-        (out / "birads.csv").unlink(missing_ok=True)
+        (out / name).unlink(missing_ok=True)
     for note in (notes := comparison.notes()):
         say(f"Note: {note}")
     cautions = [each for each in answer.cautions if each not in notes]
@@ -93,6 +93,8 @@ def write_results(
     print_metrics(metrics[shown & ~metrics["interpolated"]])
     for verdict in comparison.verdicts("auc", sensitivities, target, comparison.main):
         print(printable(verdict))
+    if "sites.csv" in tables:
+        print_sites(tables["sites.csv"])
     say(f"Wrote {', '.join(tables)} in {out}.")
 
 
@@ -106,6 +108,14 @@ def write_tables(tables: "dict[str, pd.DataFrame]", out: Path) -> None:
             Path(draft, name).write_bytes(to_csv(table))
         for name in tables:
             Path(draft, name).replace(out / name)
+
+
+def print_sites(sites: "pd.DataFrame") -> None:
+    from biopsybench.figures.tables import DECIMAL, SHARE, estimates
+
+    styles = {"auc": DECIMAL, "sensitivity": SHARE, "specificity": SHARE}
+    shown = sites[["site", "model", "n"]].assign(**{name: estimates(sites, name, styles[name]) for name in styles})
+    print(printable(f"\n{shown.to_string(index=False)}"))
 
 
 def print_metrics(metrics: "pd.DataFrame") -> None:

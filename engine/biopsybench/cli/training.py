@@ -37,6 +37,8 @@ def plan_study(names: Sequence[str], options: StudyOptions) -> "Study":
         raise InputError(f"--{option} cannot be {error['input']}. {error['msg']}.") from None
     if options.test_from and options.split != "date":
         raise InputError("--test-from belongs to the split by date. Add --split date.")
+    if options.test_share != StudyOptions.test_share and options.split != "holdout":
+        raise InputError("--test-share belongs to the hold-out. Add --split holdout.")
     models = choose_models([name.lower() for name in names], options.settings or (), options.tune)
     study = Study(models=models, split=split, seed=options.seed, assessment_as_input=options.assessment_as_input)
     return study.also_without(listed(options.also_without))

@@ -8,6 +8,7 @@ from biopsybench.evaluation.operating import decide
 from biopsybench.evaluation.panel import Panel
 from biopsybench.evaluation.reader import birads
 from biopsybench.evaluation.rule import HEADLINE, PUBLISHED_SENSITIVITY, Rule
+from biopsybench.evaluation.subgroups import MOST_GROUPS, sites
 from biopsybench.evaluation.thresholds import Target
 
 _COUNTS = ["tp", "fn", "tn", "fp"]
@@ -30,6 +31,8 @@ def files(
     if panel.reader:
         counts = dict.fromkeys(_COUNTS, int if panel.repeats == 1 else float)
         tables["birads.csv"] = lambda: birads(panel, rule).astype(counts)
+    if "site" in panel.rows and 1 < panel.rows["site"].nunique() <= MOST_GROUPS:
+        tables["sites.csv"] = lambda: sites(panel, rule).rename(columns={"group": "site"})
     return {name: make() for name, make in tables.items() if only in (None, name)}
 
 
