@@ -23,6 +23,10 @@ class DaskCluster:
         self._options += ["--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
         settings = {"ca-file": cert, "client.cert": cert, "client.key": key}
         stack.enter_context(dask.config.set({f"distributed.comm.tls.{name}": to for name, to in settings.items()}))
+        self.environment = {
+            f"DASK_DISTRIBUTED__COMM__TLS__{name.upper().replace('.', '__').replace('-', '_')}": to
+            for name, to in settings.items()
+        }
 
     def start_scheduler(self):
         return self._start("scheduler", "--host", self.address)

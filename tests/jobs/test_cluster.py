@@ -1,3 +1,4 @@
+import logging
 import os
 from contextlib import closing
 
@@ -7,7 +8,7 @@ from distributed import Client
 from pandas.testing import assert_frame_equal
 
 from biopsybench.errors import InputError
-from biopsybench.jobs.cluster import Cluster, check_address
+from biopsybench.jobs.cluster import Cluster, _silence_dask, check_address
 from biopsybench.jobs.dispatcher import Dispatcher
 from biopsybench.jobs.job import Job
 from biopsybench.jobs.run import run_study
@@ -46,6 +47,13 @@ def test_a_scheduler_that_does_not_answer_is_explained(mammographic, monkeypatch
     monkeypatch.setattr("biopsybench.jobs.cluster._CONNECT_SECONDS", 0.2)
     with pytest.raises(InputError, match="No Dask scheduler answers"):
         run_study(mammographic, plan(), cluster=f"127.0.0.1:{free_port()}")
+
+
+def test_dask_writes_nothing_to_the_log(caplog):
+    logging.getLogger("distributed").addHandler(caplog.handler)
+    _silence_dask()
+    logging.getLogger("distributed.client").error("a task's arguments")
+    assert caplog.text == ""
 
 
 class TestOnTwoWorkers:

@@ -4,6 +4,7 @@ import logging
 from collections import Counter
 from concurrent.futures import CancelledError
 from contextlib import suppress
+from importlib import import_module
 from importlib.util import find_spec
 from threading import Event, Lock, Thread
 from typing import TYPE_CHECKING, Any
@@ -67,16 +68,22 @@ def _security(address: str) -> "Security | None":
     return security
 
 
+def _silence_dask() -> None:
+    """Its log would repeat what `waiting_for` says, and can quote a task's arguments."""
+    import_module("distributed")  # This sets up its handlers.
+    log = logging.getLogger("distributed")
+    log.handlers, log.propagate = [logging.NullHandler()], False
+
+
 class Cluster:
     """Chooses each unit's worker itself. Dask would crowd units onto the workers that already hold the data."""
 
     spare = 0
 
     def __init__(self, address: str, must_connect: bool = False) -> None:
-        # Dask's log would repeat what `waiting_for` says, with tracebacks.
-        logging.getLogger("distributed").disabled = True
         self.waiting_for = "the cluster to answer"
         self._address = check_address(address)
+        _silence_dask()
         self._here = LocalPool()
         self._client: Client | None = None
         self._threads: dict[str, int] = {}
