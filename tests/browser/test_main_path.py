@@ -1,4 +1,5 @@
 import io
+import re
 
 import pandas as pd
 from playwright.sync_api import expect
@@ -15,7 +16,7 @@ def downloaded(page, name):
 def test_an_example_reaches_its_answer_in_three_clicks_and_survives_a_refresh(page, server):
     visit(page, f"{server.url}/data")
     click(page, "Train on it")
-    page.get_by_test_id("stMain").get_by_role("button", name="play_arrow icon Train").click()
+    page.get_by_test_id("stMain").get_by_role("button", name=re.compile(r"\bTrain$")).click()
     expect(page.get_by_text("of 33 fits done")).to_be_visible()
     page.reload()
     page.get_by_role("button", name="See the results").click()

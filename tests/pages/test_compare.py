@@ -141,6 +141,8 @@ def test_other_cases_are_refused_and_the_same_cases_are_added(open_page, stored,
     assert "'made up' cannot be compared with this study: it has 120 rows" in words(page)
     page.multiselect(key=f"beside {id}").set_value([same]).run()
     assert list(page.table[0].value["Model"]) == ["logistic", "gp", "c45", "radiologist"]
+    refreshed = open_page("compare", **page.query_params)
+    assert refreshed.table[0].value.equals(page.table[0].value)
 
 
 def test_a_dead_link_shows_no_other_study(open_page, stored, result):

@@ -40,7 +40,8 @@ class Estimate:
         return f"{self.value:{style}}{self.brackets(style, interval)}" if self.defined else "undefined"
 
     def brackets(self, style: str = ".3f", interval: str = "") -> str:
-        return "" if isnan(self.lower) else f" ({interval}{self.lower:{style}} to {self.upper:{style}})"
+        # Adding zero turns -0.0 into 0.0, which would otherwise read as just below it.
+        return "" if isnan(self.lower) else f" ({interval}{self.lower + 0:{style}} to {self.upper + 0:{style}})"
 
 
 def percent(share: float) -> str:

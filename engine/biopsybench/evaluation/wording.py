@@ -118,7 +118,8 @@ def against_reader(panel: Panel, row: Any, margin: float, second_look: bool) -> 
         figures = f"a second look by {row.model} takes {reader}'s {row.measure} from {hers} to {ours}"
     gap = Estimate("", row.difference, row.lower, row.upper).times(100)
     sentence = opening(panel, f"{figures}: a difference of {gap.value:+.1f} points{gap.brackets('+.1f', INTERVAL)}.")
-    if isnan(row.lower):
+    # A second look only downgrades, so it cannot lose specificity.
+    if isnan(row.lower) or (second_look and row.measure == "specificity"):
         return sentence
     loss = f"A loss of more than {counted(100 * margin, 'point', 'points')}"
     if row.non_inferior:

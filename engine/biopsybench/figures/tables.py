@@ -33,7 +33,7 @@ def count_headings(words: Words) -> dict[str, str]:
 
 def decisions_table(decisions: pd.DataFrame, words: Words) -> pd.DataFrame:
     """Where some have no score for some cases, the counts cannot be read without each one's total."""
-    totals = [f"{n:,}" for n in decisions["n"]] if "n" in decisions else []
+    totals = [f"{n:,.0f}" for n in decisions.get("n", ())]
     return pd.DataFrame(
         {
             "Model": decisions["model"].tolist(),

@@ -14,6 +14,7 @@ from biopsybench.figures.tables import (
 )
 from pages.widgets.charts import show
 from pages.widgets.compare.cases import clickable_counts, list_cases
+from pages.widgets.compare.reader import choose_margin
 from pages.widgets.compare.view import View
 from pages.widgets.tables import show_table
 from pages.widgets.text import plain
@@ -33,15 +34,20 @@ def show_categories(view: View) -> None:
     st.caption(READINGS[reading][1])
     downgrade = _second_look(view) if reading == "second_look" else None
     table = view.intervals(comparison.birads, view.rule, downgrade)
-    table = table[table["reading"] == reading].sort_values("category", kind="stable")
-    show_by_group(view, table, "category", "Category")
+    if reading == "second_look":
+        # It is a rule for every category at once, and is read beside her own cut-off.
+        usual = (table["reading"] == "cutoff") & (table["category"] == comparison.assessment.cutoff)
+        table = table[(table["reading"] == reading) | usual].assign(shown="any")
+    else:
+        table = table[table["reading"] == reading].sort_values("category", kind="stable")
+        table = table.assign(shown=table["category"] + ("" if reading == "within" else " and above"))
+    show_by_group(view, table, "shown", "Category")
     headings = count_headings(words)
-    if clicked := clickable_counts(counts_table(table, words, "category", "Category"), headings, view.key(reading)):
+    if clicked := clickable_counts(counts_table(table, words, "shown", "Category"), headings, view.key(reading)):
         row, cell = table.iloc[clicked[0]], clicked[1]
-        found = comparison.cases(
-            view.rule, row["model"], cell, category=row["category"], reading=reading, downgrade=downgrade
-        )
-        list_cases(view, found, f"{headings[cell]} by {row['model']}, category {row['category']}", "category-cases")
+        chosen = {"category": row["category"], "reading": row["reading"], "downgrade": downgrade}
+        found = comparison.cases(view.rule, row["model"], cell, **chosen)
+        list_cases(view, found, f"{headings[cell]} by {row['model']} (category: {row['shown']})", "category-cases")
 
     st.subheader(f"How often was each category {plain(words.positive)}?", anchor=False)
     rates = comparison.category_rates()
@@ -59,7 +65,7 @@ def show_by_group(view: View, table: pd.DataFrame, group: str, heading: str) -> 
     for column, (measure, title) in zip(st.columns(2), titles.items(), strict=True):
         with column:
             figure = grouped_figure(table, group, measure, (heading, f"{title} ({measure})"))
-            show(figure, f"{measure}-by-{group}", about=f"{title}, by {heading}")
+            show(figure, f"{measure}-by-group", about=f"{title}, by {heading}")
 
 
 def _second_look(view: View) -> tuple[str, ...]:
@@ -74,7 +80,7 @@ def _second_look(view: View) -> tuple[str, ...]:
         )
     )
     if downgrade:
-        paired = view.intervals(comparison.second_look, view.rule, downgrade)
+        paired = view.intervals(comparison.second_look, view.rule, downgrade, choose_margin())
         st.markdown(" ".join(map(plain, paired["sentence"][paired["model"] == comparison.main])))
         show_table(against_reader_table(paired, view.words, "With a second look"), "A second look against her alone")
     return downgrade

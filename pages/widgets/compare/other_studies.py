@@ -15,13 +15,14 @@ def choose_other_studies(info: StudyInfo) -> dict[str, str]:
     """Return the name of each chosen study, by its id."""
     names = distinct_names(workspace().studies(status="finished", outcome_kind=info.outcome_kind))
     names.pop(info.id, None)
+    # The address keeps the choice through a refresh. Streamlit's own binding would put the studies' names there.
+    key = f"beside {info.id}"
+    st.session_state.setdefault(key, [id for id in st.query_params.get_all(key) if id in names])
     chosen = st.multiselect(
-        "Studies of the same cases",
-        names,
-        format_func=names.__getitem__,
-        key=f"beside {info.id}",
-        persist_state="session",
+        "Studies of the same cases", names, format_func=names.__getitem__, key=key, persist_state="session"
     )
+    if chosen != st.query_params.get_all(key):
+        st.query_params[key] = chosen
     st.page_link("pages/scores.py", label="Join scores made elsewhere", query_params={"study": info.id})
     return {id: names[id] for id in chosen if id in names}
 

@@ -74,7 +74,8 @@ def show_comparison(study_id: str, result: StudyResult) -> None:
 
     st.divider()
     _downloads(view)
-    st.caption(" ".join(plain(note) for note in comparison.notes() if note not in said))
+    notes = [f"These results come from {result.study.split.describe()}.", *comparison.notes()]
+    st.caption(" ".join(plain(note) for note in notes if note not in said))
     intervals.follow()
 
 

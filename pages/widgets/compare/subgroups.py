@@ -3,9 +3,11 @@
 import streamlit as st
 
 from biopsybench.figures.tables import count_headings, counts_table
+from biopsybench.tables.export import to_csv
 from pages.widgets.compare.cases import clickable_counts, list_cases
 from pages.widgets.compare.categories import show_by_group
 from pages.widgets.compare.view import View
+from pages.widgets.downloads import download
 from pages.widgets.text import plain
 
 
@@ -27,3 +29,9 @@ def show_subgroups(view: View) -> None:
         list_cases(view, found, f"{headings[cell]} by {row['model']}, {column.name} {row['group']}", "subgroup-cases")
     notes = [plain(note) for note in table["note"].unique() if note]
     st.caption(" ".join(["Thresholds are those of the whole study. Among many groups, some differ by chance.", *notes]))
+    download(
+        "These groups (CSV)",
+        "subgroups.csv",
+        lambda: to_csv(comparison.subgroups(groups, view.rule)),
+        item_id=view.study_id,
+    )
