@@ -167,3 +167,10 @@ def test_a_model_that_holds_cases_is_shared_only_with_its_dataset(lab, model, tr
     owner.unshare(dataset_id, colleague.person.id)
     with pytest.raises(NotFound):
         stored.open_model(colleague, holding)
+
+
+def test_an_uploaded_model_that_holds_cases_is_not_shared_without_its_dataset(lab, training):
+    owner, colleague = lab
+    uploaded = stored.keep_model(owner, freeze(study_of(training, "cbr"), "cbr"), "cbr")
+    with pytest.raises(InputError, match="dataset is not here"):
+        owner.share(uploaded.id, colleague.person.id, with_sources=True)

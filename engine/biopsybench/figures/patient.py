@@ -56,7 +56,7 @@ def drivers_figure(added: pd.Series) -> go.Figure:
         y=places,
         orientation="h",
         marker_color=[style.POSITIVE if each > 0 else style.NEGATIVE for each in points],
-        text=[f"{each:+.0f}" if abs(each) >= 1 else f"{each:+.1f}" for each in points],
+        text=[f"{each:+.0f}" if abs(each) >= 10 else f"{each:+z.1f}" for each in points],
         textposition="outside",
         hoverinfo="skip",
     )

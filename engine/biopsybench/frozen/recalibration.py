@@ -1,6 +1,5 @@
 """Adjusting a model's risks to the cases of a validation (Steyerberg 2019, chapter 20). The ranking stays as it is."""
 
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -15,7 +14,7 @@ from biopsybench.frozen.held_out import HeldOut
 from biopsybench.frozen.model import FrozenModel
 from biopsybench.frozen.validation import validation_of
 from biopsybench.prognosis.years import COLUMNS
-from biopsybench.studies.results import StudyResult
+from biopsybench.studies.results import StudyResult, collect
 
 FEWEST_OF_AN_OUTCOME = 20
 _STEEPEST = 10
@@ -35,7 +34,7 @@ def recalibrate(model: FrozenModel, result: StudyResult, slope: bool = True) -> 
         step = _odds_step(source, log_odds(lesions["score"].to_numpy()), lesions["truth"].to_numpy(), slope)
         (unit,) = result.units
         adjusted = unit.model_copy(update={"columns": {"score": step.apply(unit.columns["score"]).tolist()}})
-        moved = replace(result, units=(adjusted,))
+        moved = collect(result.dataset, result.study, [adjusted])
         changes = {"threshold": float(step.apply(card.threshold)), "held_out": HeldOut.of(moved, card.label)}
     return model.but(version=card.version + 1, recalibrations=(*card.recalibrations, step), **changes)
 

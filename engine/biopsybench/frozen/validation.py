@@ -40,7 +40,7 @@ class Overlap(BaseModel, frozen=True):
             return list(self.unchecked) or ["No case matches a training case in both identifier and inputs."]
         found = (
             f"The model has already learned from {counted(len(self.rows), 'row')}, with the same identifier and "
-            f"inputs: {rows_text(self.rows)}. These patients are left out, which is {counted(self.left_out, 'row')}."
+            f"inputs: {rows_text(self.rows)}. Those patients are left out ({counted(self.left_out, 'row')} in all)."
         )
         return [found, *self.unchecked]
 

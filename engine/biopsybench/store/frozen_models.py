@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from datetime import datetime
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from pydantic import BaseModel
 
@@ -20,6 +20,10 @@ if TYPE_CHECKING:
     from biopsybench.tables.dataset import Dataset
 
 KIND = "frozen model"
+_NO_PERMISSION = (
+    "This model holds training cases, and their dataset is not here to say who may see them. "
+    "Add that dataset, then delete the model and upload it again."
+)
 
 
 class Listing(BaseModel, frozen=True):
@@ -35,6 +39,7 @@ class Attempt(BaseModel, frozen=True):
     """A log entry. It holds no cases, and stays when its study is deleted."""
 
     format: int = 1
+    number: int
     version: int
     study_id: str
     dataset: str
@@ -64,7 +69,8 @@ def keep_model(workspace: Workspace, model: "FrozenModel", name: str, dataset_id
                 if listing(version).identity == model.identity:
                     return version
     parent = dataset_id or next((each.id for each in workspace.datasets() if each.hash == model.card.data_hash), None)
-    return _save(workspace, model, name, parent=parent)
+    unshareable = _NO_PERMISSION if model.holds_cases and parent is None else ""
+    return _save(workspace, model, name, parent=parent, unshareable=unshareable)
 
 
 def add_version(workspace: Workspace, id: str, model: "FrozenModel") -> Record:
@@ -72,7 +78,7 @@ def add_version(workspace: Workspace, id: str, model: "FrozenModel") -> Record:
     return _save(workspace, model.but(version=listing(latest).version + 1), latest.name, id=id)
 
 
-def _save(workspace: Workspace, model: "FrozenModel", name: str, **place: str | None) -> Record:
+def _save(workspace: Workspace, model: "FrozenModel", name: str, **place: Any) -> Record:
     body = Listing(identity=model.identity, version=model.card.version, data_hash=model.card.data_hash).model_dump()
     return workspace.save_record(KIND, name, body, blob=write_model(model), holds_cases=model.holds_cases, **place)
 
@@ -108,6 +114,7 @@ def run_validation(
     name = f"Validation {earlier + 1}: {model.card.label} on {dataset.schema.name}"
     study_id = workspace.add_result(dataset_id, result, name[:MAX_NAME])
     attempt = Attempt(
+        number=earlier + 1,
         version=model.card.version,
         study_id=study_id,
         dataset=dataset.schema.name,

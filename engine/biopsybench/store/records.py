@@ -42,17 +42,19 @@ class Records(Items):
         parent: str | None = None,
         blob: bytes | None = None,
         holds_cases: bool = True,
+        unshareable: str = "",
     ) -> Record:
         """Add a record, or with `id` a revision of one.
 
         A record is deleted with the parent that it was first given. Unless every revision is saved with
-        `holds_cases=False`, it also opens only for those who may see that parent.
+        `holds_cases=False`, it also opens only for those who may see that parent. `unshareable` says why a new
+        record may never be shared.
         """
         if kind in _BUILT_IN_KINDS:
             raise ValueError(f"A {kind} never changes, so it cannot be saved as a record.")
         with self._writing() as connection:
             if id is None:
-                item = self._add_item(connection, kind, name, {}, parent)
+                item = self._add_item(connection, kind, name, {"unshareable": unshareable}, parent)
                 note(connection, self.person.name, "added", item)
             else:
                 item = self._require(connection, id, "edit", kind)

@@ -6,7 +6,7 @@ from biopsybench.frozen.card import Card
 from biopsybench.frozen.mapping import InputMap, NewCases, suggest_columns, suggest_factor, suggest_levels
 from biopsybench.frozen.profile import Profile
 from biopsybench.frozen.units import unit_of
-from biopsybench.tables.findings import counted, listing
+from biopsybench.tables.findings import counted, quoted
 from pages.widgets.frozen.picking import held
 from pages.widgets.text import plain
 
@@ -37,7 +37,7 @@ def match_inputs(card: Card, cases: NewCases, key: str) -> InputMap | None:
             name, options = profile.name, [*cases.table.names, _ABSENT]
             with st.container(horizontal=True, border=True, vertical_alignment="bottom"):
                 source = st.selectbox(
-                    f"Column for **{plain(name)}**",
+                    f"Column for {plain(name)}",
                     options,
                     options.index(suggested[name]) if name in suggested else None,
                     placeholder="Choose",
@@ -58,7 +58,7 @@ def match_inputs(card: Card, cases: NewCases, key: str) -> InputMap | None:
                     if (read_as := matches[name, source] | levels[name]) and not any(read_as.values()):
                         unsettled.append(name)
     if unsettled:
-        st.info(plain(f"Above, match the file to the model's {listing(unsettled)}."))
+        st.info(plain(f"To go on, finish matching {quoted(unsettled)} above."))
         return None
     return InputMap(columns, levels, factors)
 

@@ -43,7 +43,7 @@ def validate_on_cases(record: Record, model: FrozenModel) -> None:
     prepared = held(asked, lambda: prepare(card, dataset, given, earlier.values()), "prepared")
     show_findings(prepared.findings)
     show_overlap(prepared.overlap)
-    st.caption("Every validation is logged with your name and its result, for all who can open the model, for good.")
+    st.caption("This will be logged with your name and its result. Everyone who can open the model sees the log.")
     if st.button(f"Validate on {counted(len(prepared.inputs), 'row')}", type="primary"):
         with st.spinner("Validating"):
             stored = dataset_id or workspace().add_dataset(dataset)

@@ -29,8 +29,8 @@ def show_overlap(overlap: Overlap) -> None:
 def show_results(record: Record, model: FrozenModel) -> None:
     log, version = validation_log(workspace(), record), listing(record).version
     own = {
-        f"{place}. {each.attempt.dataset}": each
-        for place, each in enumerate(log, 1)
+        f"{each.attempt.number}. {each.attempt.dataset}": each
+        for each in log
         if each.model.id == record.id and each.attempt.version == version
     }
     if own:
@@ -53,7 +53,7 @@ def _show_validation(record: Record, model: FrozenModel, logged: Logged) -> None
     if attempt.merit:
         before = f" Before it was frozen, it reached {validation.expected}." if validation.expected else ""
         st.subheader(plain(f"On “{attempt.dataset}”, {label} reached {attempt.merit}."), anchor=False)
-        st.write(f"{attempt.merit.name} is the chance that it ranks two cases rightly, and 0.5 is a guess.{before}")
+        st.write(f"The {attempt.merit.name} is the chance that it ranks two cases rightly, and 0.5 is a guess.{before}")
     if model.card.outcome_kind == "binary":
         show_headline(result.comparison().headline(result.rule))
     if st.button("See the whole comparison", type="primary", icon=":material/arrow_forward:"):
@@ -80,8 +80,8 @@ def _show_shifts(validation: Validation, label: str) -> None:
 def _offer_recalibration(record: Record, model: FrozenModel, result: StudyResult) -> None:
     st.header("Should its risks be adjusted to these cases?", anchor=False)
     st.write(
-        "If its risks run too high or too low here, recalibrating makes a new version that ranks and flags the same "
-        "cases, with risks that fit this site. These cases then cannot validate that version."
+        "If its risks run too high or too low here, recalibrating makes a new version that ranks the cases as "
+        "before, with risks that fit this site. These cases then cannot validate that version."
     )
     if record.access == "view":
         st.caption(f"To add a version, ask {plain(record.owner)} to let you edit this model.")
@@ -101,7 +101,7 @@ def _offer_recalibration(record: Record, model: FrozenModel, result: StudyResult
 
 def _calibration_in_words(result: StudyResult) -> str:
     metrics = result.comparison().metrics().query("model == @result.study.main").dropna(subset="lower")
-    ideals = {"calibration_intercept": "0 if the level were right", "calibration_slope": "1 if the spread were"}
+    ideals = {"calibration_intercept": "0 if the level were right", "calibration_slope": "1 if the spread were right"}
     return " ".join(
         f"The {row.metric.replace('_', ' ')} is {row.value:.2f} (95% interval {row.lower:.2f} to {row.upper:.2f}), "
         f"and would be {ideals[row.metric]}."
@@ -114,13 +114,13 @@ def _show_log(log: list[Logged], erased: int) -> None:
     st.header("Validation log", anchor=False)
     st.write(
         f"Models trained on these data have had {counted(len(log), 'validation')}. "
-        "Report them all: the best of several tries flatters a model."
+        "Report every one: the best of several tries flatters a model."
     )
     if erased:
         st.warning(f"The log of models that have since been deleted held {counted(erased, 'more validation')}.")
     rows = [
         {
-            "No.": place,
+            "No.": each.attempt.number,
             "When": f"{each.at:%d %b %Y, %H:%M} UTC",
             "Who": each.author,
             "Model": f"{each.model.name}, version {each.attempt.version}",
@@ -128,7 +128,7 @@ def _show_log(log: list[Logged], erased: int) -> None:
             + f" ({each.attempt.left_out:,} more left out)" * bool(each.attempt.left_out),
             "Result": str(each.attempt.merit or "undefined"),
         }
-        for place, each in enumerate(log, 1)
+        for each in log
     ]
     if rows:
         show_table(pd.DataFrame(rows), "Every validation")

@@ -28,8 +28,8 @@ def show_risk(card: Card, risk: float, key: str) -> None:
             st.subheader(plain(sentence), anchor=False)
             if card.held_out and (group := card.held_out.group_of(risk)):
                 span = " to ".join(dict.fromkeys(map(percent, (group.lowest, group.highest))))
-                past = f"Of {group.cases:,} held-out {words.units} that were given {span}"
-                st.write(plain(f"{past}, {percent(group.share)} were {words.positive} {_interval(group)}."))
+                past = f"Of {group.cases:,} held-out {words.units} that it put at {span}"
+                st.write(plain(f"{past}, {group.share:.0%} were {words.positive} {_interval(group)}."))
             st.caption(plain(f"This holds only for {words.units} chosen like those of “{card.sources[-1].name}”."))
         with st.container(width=330):
             show(hundred_figure(count, words.positive, words.negative), f"{key}-hundred", about=sentence)
@@ -50,11 +50,11 @@ def show_side_by_side(models: Sequence[FrozenModel], case: pd.DataFrame, key: st
         category = st.pills(label, rates, format_func=plain, key=f"{key} category", persist_state="session")
         if category:
             rate = rates[category]
-            past = f"{percent(rate.share)} of {rate.cases:,} past {main.words.units} {_interval(rate)}"
+            past = f"{rate.share:.0%} of {rate.cases:,} past {main.words.units} {_interval(rate)}"
             rows.append({"Opinion": main.words.reader, "Risk": past, "BI-RADS band": _band(category)})
     table = pd.DataFrame(rows).fillna("")
     show_table(table if main.birads else table.drop(columns="BI-RADS band"), "Each opinion of this case")
-    band = "A model's band is the BI-RADS range that its risk falls in, and no assessment. " * main.birads
+    band = "A model's band is the BI-RADS range that its risk falls in; it is not an assessment. " * main.birads
     st.caption(plain(f"{band}A threshold is set, on held-out cases, to find {main.threshold_aim}."))
 
 

@@ -25,10 +25,13 @@ def enter_findings(profiles: Sequence[Profile], words: Words, key: str) -> pd.Da
     for name, value in typical(2).items():
         st.session_state.setdefault(name, value)
     with st.container(border=True):
-        height = 250 if len(profiles) > MOST_WITHOUT_SCROLLING else "content"
-        with st.container(horizontal=True, height=height, border=False, vertical_alignment="bottom"):
+        if scrolls := len(profiles) > MOST_WITHOUT_SCROLLING:
+            st.markdown(f"**There are {len(profiles)} findings.** Scroll the form to see them all.")
+        with st.container(
+            horizontal=True, height=300 if scrolls else "content", border=False, vertical_alignment="bottom"
+        ):
             findings = {each.name: _field(each, keys[each.name]) for each in profiles}
-        fillings = {f"Typical {words.negative}": typical(0), f"Typical {words.positive}": typical(1)}
+        fillings = {f"Typical if {words.negative}": typical(0), f"Typical if {words.positive}": typical(1)}
         with st.container(horizontal=True, vertical_alignment="center"):
             for label, values in (fillings | {"Clear": dict.fromkeys(keys.values())}).items():
                 st.button(plain(label), key=f"{key} fill {label}", on_click=_fill, args=[values])

@@ -1,5 +1,6 @@
 """What lies behind her risk."""
 
+import numpy as np
 import pandas as pd
 import streamlit as st
 
@@ -10,7 +11,7 @@ from biopsybench.frozen.model import FrozenModel
 from biopsybench.frozen.patient import GREY_ZONE, drivers, grey_zone, what_if
 from biopsybench.frozen.profile import written
 from biopsybench.tables.dataset import Dataset
-from pages.widgets.case_views import show_similar_cases
+from pages.widgets.case_views import SIMILAR_CASES, show_similar_cases
 from pages.widgets.charts import show
 from pages.widgets.text import plain
 
@@ -38,7 +39,7 @@ def show_what_if(model: FrozenModel, case: pd.DataFrame, key: str) -> None:
     profiles = {each.name: each for each in model.card.profiles if each.known}
     name = st.selectbox("Finding to change", profiles, key=f"{key} what if", width=320, persist_state="session")
     risks = what_if(model, case, profiles[name])
-    lowest, highest = (f"{percent(risks[each])} ({written(each)})" for each in (risks.idxmin(), risks.idxmax()))
+    lowest, highest = (f"{percent(risks[each])} (at {written(each)})" for each in (risks.idxmin(), risks.idxmax()))
     sentence = f"If only {name} were different, her risk would run from {lowest} to {highest}."
     if percent(risks.min()) == percent(risks.max()):
         sentence = f"Whatever {name} is, her risk stays at {percent(risks.min())}."
@@ -55,8 +56,8 @@ def show_among_cases(model: FrozenModel, case: pd.DataFrame, key: str) -> None:
     if zone and zone[0] <= place <= zone[1]:
         sentence = f"She falls in the grey zone, where {words.negative} and {words.positive} cases are both common."
     else:
-        side = words.positive if held_out.densities.risk(place) > 0.5 else words.negative
-        sentence = f"She falls outside the grey zone, where most past cases were {side}."
+        side = words.positive if held_out.densities.risk(np.array(place)) > 0.5 else words.negative
+        sentence = f"She falls outside the grey zone, on the side where most past cases were {side}."
     st.write(plain(sentence))
     show(among_cases_figure(held_out, risk, words), f"{key}-densities", about=sentence)
     st.caption(
@@ -76,4 +77,19 @@ def show_similar(model: FrozenModel, case: pd.DataFrame, dataset: Dataset | None
         return
     columns = {column.name: column for column in dataset.schema.columns}
     inputs = pd.DataFrame({each.name: dataset.values(columns[each.name]) for each in model.card.profiles})
-    show_similar_cases(CaseBasedClassifier().fit(inputs, dataset.target), case, model.card.words, inputs.index)
+    stored, words = CaseBasedClassifier().fit(inputs, dataset.positive), model.card.words
+    if dataset.outcome_kind == "binary":
+        show_similar_cases(stored, case, words, inputs.index)
+        return
+    similar = stored.similar_cases(case, SIMILAR_CASES).inputs
+    outcomes = [
+        f"{words.positive} after {years:.1f} years"
+        if event
+        else f"{words.negative} when last seen, at {years:.1f} years"
+        for event, years in dataset.target[similar.index]
+    ]
+    similar = pd.DataFrame({"What happened": outcomes}, similar.index).join(
+        similar.rename(columns={"What happened": "What happened (input)"})
+    )
+    st.write(f"These are the {len(similar)} most similar training patients. So few are no estimate of her risk.")
+    st.dataframe(similar.set_axis(inputs.index[similar.index].rename("Row")), placeholder="")

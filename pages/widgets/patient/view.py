@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from functools import partial
 
+import numpy as np
 import streamlit as st
 
 from biopsybench.frozen.model import FrozenModel
@@ -42,6 +43,9 @@ def show_patient(
     if len(unknown) == len(card.profiles):
         st.info("Enter at least one finding to see her risk.")
         return
+    if not all(np.isfinite(model.scores(case)[0]) for model in models):
+        st.error("No risk can be worked out from these findings. Check them for an extreme number.")
+        return
     if unlike := unlike_training(main, case):
         more = f" And {len(unlike) - MOST_REASONS} more." * (len(unlike) > MOST_REASONS)
         lead = "**She is unlike the training cases, so trust this risk less.**"
@@ -56,7 +60,6 @@ def show_patient(
         show_risk(card, float(main.scores(case)[0]), key)
         show_side_by_side(models, case, entries)
         sections["Where she falls"] = partial(reasons.show_among_cases, key=key)
-        sections["Similar cases"] = partial(reasons.show_similar, dataset=dataset)
     else:
         from pages.widgets.prognosis.patient import show_prognosis_patient
 
@@ -64,9 +67,11 @@ def show_patient(
         show_prognosis_patient(by_label, case, card.words, study.prognosis() if study else None)
         if not main.horizon:
             return
-        st.subheader(f"Her risk of the event within {years_text(main.horizon)}", anchor=False)
+        if not brief:
+            st.subheader(f"Behind her risk of the event within {years_text(main.horizon)}", anchor=False)
     if brief:
         return
+    sections["Similar cases"] = partial(reasons.show_similar, dataset=dataset)
     tabs = st.tabs(list(sections), key=f"{key} {card.outcome_kind} section", on_change="rerun")
     for tab, section in zip(tabs, sections.values(), strict=True):
         if tab.open:
