@@ -2,6 +2,8 @@
 
 import re
 
+from biopsybench.evaluation.registry import registered_metrics
+
 READINGS = {
     "cutoff": ("The reader alone", "The reader, flagging every case of this category or above."),
     "within": ("Within each category", "A model at its threshold, on the cases of this category."),
@@ -10,34 +12,6 @@ READINGS = {
         "As a second look",
         "The reader's decision stands, except that the model may downgrade the chosen categories. "
         "Its threshold is chosen on those.",
-    ),
-}
-_NUMBER = r"([\d.e-]+)"
-_METRICS = {
-    "auc": ("AUC", "The chance that a positive case scores above a negative one. Chance is 0.5, and perfect is 1."),
-    f"partial_auc_{_NUMBER}": (
-        "Partial AUC, sensitivity {}% and above",
-        "The mean specificity over that range of sensitivity. Perfect is 1, and chance is near 0: 0.05 from 90% up.",
-    ),
-    f"partial_auc_{_NUMBER}_{_NUMBER}": (
-        "Partial AUC, sensitivity {}% to {}%",
-        "The mean specificity over that range of sensitivity. Perfect is 1.",
-    ),
-    f"specificity_at_{_NUMBER}": (
-        "Specificity at {}% sensitivity",
-        "Read off the curve, between thresholds if need be, so no real threshold may give it.",
-    ),
-    f"specificity_at_{_NUMBER}_achievable": (
-        "Achievable specificity at {}% sensitivity",
-        "The best of the real thresholds that reach this sensitivity.",
-    ),
-    "average_precision": ("Average precision", "The area under the precision–recall curve. Chance is the prevalence."),
-    "brier": ("Brier score", "The mean squared gap between probability and outcome. Lower is better."),
-    "calibration_slope": ("Calibration slope", "1 is ideal. Below 1, the probabilities are too extreme."),
-    "calibration_intercept": ("Calibration intercept", "0 is ideal. Above 0, the probabilities are too low."),
-    f"net_benefit_at_{_NUMBER}": (
-        "Net benefit at a risk of {}",
-        "True positives per case, less false positives weighed by the odds of that risk.",
     ),
 }
 
@@ -68,7 +42,8 @@ def _describe(metric: str) -> tuple[str, str]:
     if metric.endswith("_mcclish"):
         label = metric_label(metric.removesuffix("_mcclish"))
         return f"{label} (McClish)", "The partial AUC, rescaled so that chance is 0.5 and perfect is 1."
-    for pattern, (label, explanation) in _METRICS.items():
+    labels = {pattern: words for metrics in registered_metrics() for pattern, words in metrics.labels.items()}
+    for pattern, (label, explanation) in labels.items():
         if found := re.fullmatch(pattern, metric):
             return label.format(*found.groups()), explanation
     return metric.replace("_", " ").capitalize(), ""

@@ -10,6 +10,7 @@ from biopsybench.evaluation.intervals import Z, bootstrap_p, holm, normal_p, per
 from biopsybench.evaluation.labels import is_interpolated
 from biopsybench.evaluation.measure import Measure
 from biopsybench.evaluation.panel import Panel
+from biopsybench.evaluation.registry import Asked, registered_metrics
 from biopsybench.evaluation.rule import PUBLISHED_SENSITIVITY, check_range, check_share
 from biopsybench.evaluation.scores import Scores
 
@@ -77,5 +78,8 @@ def _measures(
     low, high = sensitivities
     check_range(low, high)
     check_share(target, "The target sensitivity")
-    found = roc.measures(scores, (low, high), target, intervals)
-    return found | probabilities.measures(scores, intervals) if scores.name in panel.probabilities else found
+    found: dict[str, Measure] = {}
+    for metrics in registered_metrics():
+        if scores.name in panel.probabilities or not metrics.needs_probabilities:
+            found |= metrics.measure(scores, Asked((low, high), target, intervals))
+    return found

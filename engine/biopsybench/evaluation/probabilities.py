@@ -6,6 +6,7 @@ from scipy.special import expit, logit
 from biopsybench.evaluation.intervals import percentile, ratio
 from biopsybench.evaluation.measure import Measure
 from biopsybench.evaluation.memory import remembered
+from biopsybench.evaluation.registry import NUMBER, Metrics
 from biopsybench.evaluation.roc import ONE_CLASS
 from biopsybench.evaluation.scores import Scores
 
@@ -84,3 +85,15 @@ def _last_coefficient(
         step /= max(1, np.abs(step).max() / (1 + np.abs(fitted).max()))
         fitted, gradient_before = fitted + step, gradient @ step
     return np.full(len(truth), np.nan)
+
+
+_LABELS = {
+    "brier": ("Brier score", "The mean squared gap between probability and outcome. Lower is better."),
+    "calibration_slope": ("Calibration slope", "1 is ideal. Below 1, the probabilities are too extreme."),
+    "calibration_intercept": ("Calibration intercept", "0 is ideal. Above 0, the probabilities are too low."),
+    f"net_benefit_at_{NUMBER}": (
+        "Net benefit at a risk of {}",
+        "True positives per case, less false positives weighed by the odds of that risk.",
+    ),
+}
+METRICS = Metrics(lambda scores, asked: measures(scores, asked.intervals), _LABELS, needs_probabilities=True)

@@ -12,6 +12,7 @@ from biopsybench.evaluation.kernels import ACHIEVABLE, AREA, PRECISION_AREA, SPE
 from biopsybench.evaluation.labels import area_name, specificity_name
 from biopsybench.evaluation.measure import Measure
 from biopsybench.evaluation.memory import remembered
+from biopsybench.evaluation.registry import NUMBER, Metrics
 from biopsybench.evaluation.scores import Scores
 
 ONE_CLASS = "It needs cases of both outcomes."
@@ -158,3 +159,26 @@ def measures(scores: Scores, sensitivities: tuple[float, float], target: float, 
         Measure(precision, drawn, (float(lower), float(upper))),
     ]
     return dict(zip(names, found, strict=True))
+
+
+_LABELS = {
+    "auc": ("AUC", "The chance that a positive case scores above a negative one. Chance is 0.5, and perfect is 1."),
+    f"partial_auc_{NUMBER}": (
+        "Partial AUC, sensitivity {}% and above",
+        "The mean specificity over that range of sensitivity. Perfect is 1, and chance is near 0: 0.05 from 90% up.",
+    ),
+    f"partial_auc_{NUMBER}_{NUMBER}": (
+        "Partial AUC, sensitivity {}% to {}%",
+        "The mean specificity over that range of sensitivity. Perfect is 1.",
+    ),
+    f"specificity_at_{NUMBER}": (
+        "Specificity at {}% sensitivity",
+        "Read off the curve, between thresholds if need be, so no real threshold may give it.",
+    ),
+    f"specificity_at_{NUMBER}_achievable": (
+        "Achievable specificity at {}% sensitivity",
+        "The best of the real thresholds that reach this sensitivity.",
+    ),
+    "average_precision": ("Average precision", "The area under the precision–recall curve. Chance is the prevalence."),
+}
+METRICS = Metrics(lambda scores, asked: measures(scores, *asked), _LABELS)

@@ -5,6 +5,7 @@ import plotly.graph_objects as go
 
 from biopsybench.figures import style
 from biopsybench.figures.marks import band, capitalised, diagonal, line, whiskers
+from biopsybench.figures.registry import Chart
 from biopsybench.tables.schema import Words
 
 
@@ -112,3 +113,16 @@ def _reader(points: pd.DataFrame, words: Words, x: pd.Series, y: pd.Series, hove
         },
         hovertemplate="Category %{text}: " + hover,
     )
+
+
+PRECISION_RECALL = Chart(
+    "precision-recall",
+    "Precision–recall",
+    "Unlike ROC, this depends on how common the outcome is in these data. Bands are 95% intervals.",
+    lambda comparison, models, ask: precision_recall_figure(
+        ask(comparison.precision_recall, models),
+        comparison.words,
+        comparison.prevalence().value,
+        ask(comparison.reader_points) if comparison.reader else None,
+    ),
+)

@@ -5,6 +5,7 @@ import plotly.graph_objects as go
 
 from biopsybench.figures import style
 from biopsybench.figures.marks import band, capitalised, diagonal, line, whiskers
+from biopsybench.figures.registry import Chart
 from biopsybench.tables.schema import Words
 
 
@@ -82,3 +83,27 @@ def outcomes_figure(decisions: pd.DataFrame, words: Words) -> go.Figure:
         span = {"domain": [0, 0.58] if axis == "x" else [0.66, 1], "rangemode": "tozero", "automargin": True}
         figure.update_layout({axis.replace("x", "xaxis"): {"title": {"text": title}, **span}})
     return figure.update_layout(yaxis={"autorange": "reversed", "type": "category"}, margin={"t": 10})
+
+
+CALIBRATION = Chart(
+    "calibration",
+    "Calibration",
+    "Risks that can be believed lie on the diagonal. Points hold equal numbers of cases, and bands are 95% intervals.",
+    lambda comparison, models, ask: calibration_figure(ask(comparison.calibration, models), comparison.words),
+    needs_probabilities=True,
+)
+DECISION_CURVE = Chart(
+    "decision-curve",
+    "Decision curves",
+    "At the risk that one would act on, the highest line does the most good. Bands are 95% intervals.",
+    lambda comparison, models, ask: decision_figure(ask(comparison.decision_curve, models), comparison.words),
+    needs_probabilities=True,
+)
+DISTRIBUTION = Chart(
+    "score-distribution",
+    "Scores by outcome",
+    "The less the two overlap, the better {model} separates them.",
+    lambda comparison, models, ask: distribution_figure(
+        comparison.risk_distribution(models[:1]), models[0] in comparison.probabilities
+    ),
+)

@@ -9,8 +9,9 @@ from biopsybench.evaluation.subgroups import MOST_GROUPS
 from biopsybench.evaluation.wording import INTERVAL
 from biopsybench.figures import tables
 from biopsybench.figures.categories import category_rates_figure, grouped_figure
-from biopsybench.figures.roc import precision_recall_figure, roc_figure
-from biopsybench.figures.usefulness import calibration_figure, decision_figure, distribution_figure, outcomes_figure
+from biopsybench.figures.registry import draw_charts
+from biopsybench.figures.roc import roc_figure
+from biopsybench.figures.usefulness import outcomes_figure
 from biopsybench.reports import binary_methods
 from biopsybench.reports.document import Block, Bullets, Figure, KeyNumber, Reading, Results, Section, Table
 from biopsybench.studies.results import StudyResult
@@ -131,41 +132,13 @@ def _beside_reader(comparison: Comparison, rule: Rule) -> list[Block]:
 
 
 def _usefulness(comparison: Comparison) -> list[Block]:
-    words, main = comparison.words, comparison.main
-    blocks: list[Block] = ["No score here is a probability, so there is no calibration or decision curve."]
-    if risks := tuple(comparison.probabilities[:WITH_BANDS]):
-        names = ["brier", "calibration_slope", "calibration_intercept", "net_benefit_at_0.1"]
-        blocks = [
-            Figure(
-                "calibration",
-                "Calibration, in bins of equal count, with 95% bands. Risks that can be believed lie on the diagonal.",
-                calibration_figure(comparison.calibration(risks), words),
-            ),
-            Table(
-                "Calibration and net benefit, with 95% intervals. The ideal slope is 1, and the ideal intercept 0.",
-                tables.metrics_table(comparison.metrics(assessed=True), names),
-            ),
-            Figure(
-                "decision-curve",
-                "Decision curves, with 95% bands. At the risk that one would act on, the highest does the most good.",
-                decision_figure(comparison.decision_curve(risks), words),
-            ),
-        ]
-    points = comparison.reader_points() if comparison.reader else None
-    curves = comparison.precision_recall(tuple(comparison.models[:WITH_BANDS]))
-    return [
-        *blocks,
-        Figure(
-            "precision-recall",
-            "Precision–recall curves, with 95% bands.",
-            precision_recall_figure(curves, words, comparison.prevalence().value, points),
-        ),
-        Figure(
-            "score-distribution",
-            f"The scores of {main}, by outcome.",
-            distribution_figure(comparison.risk_distribution((main,)), main in comparison.probabilities),
-        ),
-    ]
+    drawn = draw_charts(comparison, tuple(comparison.models[:WITH_BANDS]))
+    figures = [Figure(each.name, f"{each.title}. {each.caption}", each.figure) for each in drawn]
+    if not comparison.probabilities:
+        return ["No score here is a probability, so there is no calibration or decision curve.", *figures]
+    names = ["brier", "calibration_slope", "calibration_intercept", "net_benefit_at_0.1"]
+    caption = "Calibration and net benefit, with 95% intervals. The ideal slope is 1, and the ideal intercept 0."
+    return [Table(caption, tables.metrics_table(comparison.metrics(assessed=True), names)), *figures]
 
 
 def _subgroups(result: StudyResult, comparison: Comparison, rule: Rule) -> list[Block]:
