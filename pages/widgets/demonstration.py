@@ -93,7 +93,7 @@ def _formula(story: Story) -> None:
     with st.spinner("Loading the formula"):
         from pages.widgets.formula import show_formula
 
-        show_formula(_frozen()[0].estimator, {"age": "years"})  # type: ignore[arg-type]
+        show_formula(_frozen()[0].estimator, {"age": "years"})
 
 
 @st.fragment

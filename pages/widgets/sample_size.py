@@ -21,7 +21,7 @@ CRITERIA = (
     f"Little optimism: its apparent fit (Nagelkerke's R²) is within {riley.OPTIMISM:g} of the true one",
     f"The overall risk is known to within {100 * riley.MARGIN:g} points",
 )
-CAUTIOUS, AUC, R2 = "Not known", "An AUC", "A Cox–Snell R²"
+CAUTIOUS, AUC, R2 = "Not known", "An AUC", "An R²"
 
 
 @st.fragment

@@ -31,7 +31,7 @@ def test_planning_needs_no_data(open_page):
     page = open_page("planning")
     labelled(page.number_input, "Parameters").set_value(24)
     labelled(page.number_input, "Of 100").set_value(17.4)
-    labelled(page.button_group, "How good").set_value("A Cox–Snell R²").run()
+    labelled(page.button_group, "How good").set_value("An R²").run()
     labelled(page.number_input, "Cox").set_value(0.288).run()
     assert page.subheader[0].value.startswith("At least 662 lesions")
     assert page.table[0].value["Cases needed"].tolist() == ["623", "662", "221"]

@@ -95,7 +95,8 @@ class Panel:
         if trace.fill == "toself":
             self.axes.fill(x, y, facecolor=_colour(trace.fillcolor), linewidth=0)
             return None
-        mode, marker, key = trace.mode or "lines", trace.marker, None
+        mode, marker = trace.mode or "lines", trace.marker
+        key: Any = None
         if "markers" in mode:
             colours = [_colour(each or trace.line.color) for each in _each(marker.color, len(x))]
             key = self.axes.scatter(

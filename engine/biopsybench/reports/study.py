@@ -52,7 +52,7 @@ def study_report(result: StudyResult, name: str, reading: Reading | None = None,
         f"{label} failed, so it has no score. {why if with_rows else ''}" for label, why in result.failures.items()
     ]
     main = (
-        f" {result.study.main} stands for {result.entry(result.study.main).title.lower()}."
+        f" The main model is {result.study.main}: {result.entry(result.study.main).title}."
         if result.study.split.trains
         else ""
     )

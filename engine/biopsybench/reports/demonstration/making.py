@@ -76,7 +76,8 @@ def _second_look(comparison: Comparison) -> SecondLook:
 
     def count(measure: str, sign: int) -> Estimate:
         change = paired.loc[measure]
-        return Estimate(measure, *map(float, change[["difference", "lower", "upper"]])).times(sign * int(change["n"]))
+        value, lower, upper = map(float, change[["difference", "lower", "upper"]])
+        return Estimate(measure, value, lower, upper).times(sign * int(change["n"]))
 
     return SecondLook(
         category=category,
