@@ -129,3 +129,53 @@ def test_node_status_has_its_own_words_and_its_own_consequences():
     columns = {"diagnosis": None, "node status": "01", "chemo": "001", "hormon": "011", "grade": "123"}
     dataset = dataset_with(columns)
     assert (dataset.schema.words.positive, list(dataset.inputs)) == ("node-positive", ["age", "grade"])
+
+
+@pytest.mark.parametrize(
+    ("name", "benign", "malignant"),
+    [
+        ("Diagnosis (0=malignant, 1=benign)", 1, 0),
+        ("Diagnosis (benign=1, malignant=0)", 1, 0),
+        ("Outcome [1 = benign]", 1, 0),
+        ("Class (0 for malignant, 1 for benign)", 1, 0),
+        ("Class (malignant 0, benign 1)", 1, 0),
+        ("Malignant (0/1)", 0, 1),
+        ("Pathology (1 benign, 2 malignant)", 1, 2),
+        ("Malignant (1=yes, 2=no)", 2, 1),
+        ("Final Dx", "1 - benign", "0 - malignant"),
+        ("class", "Benign lesion", "Malignant (M)"),
+        ("label", "b'benign'", "b'malignant'"),
+        ("y_true", 0, 1),
+        ("No cancer", 1, 0),
+        ("Anapath", "bénin", "malin"),
+    ],
+)
+def test_a_coding_is_read_as_the_file_explains_it(name, benign, malignant):
+    assert dataset_with({"diagnosis": None, name: [benign, malignant]}).target[:2].tolist() == [0, 1]
+
+
+def test_a_worded_prediction_does_not_displace_a_coded_truth():
+    columns = {"diagnosis": None, "truth": [0, 1]}
+    with pytest.raises(OpenQuestion, match="'predicted' and 'truth'"):
+        dataset_with(columns | {"predicted": ["benign", "malignant", "malignant"]})
+    assert dataset_with(columns | {"in words": ["malignant", "benign"]}).target[:2].tolist() == [1, 0]
+
+
+def test_one_is_no_event_where_the_column_says_alive_and_a_question_where_it_says_censored():
+    columns = {"diagnosis": None, "Survival (months)": [12, 30, 6]}
+    for name in ("Alive", "Status (0=dead, 1=alive)"):
+        assert dataset_with(columns | {name: [1, 0]}).target[:2].tolist() == [(False, 1), (True, 2.5)]
+    with pytest.raises(OpenQuestion, match="--positive"):
+        dataset_with(columns | {"censored": [1, 0]})
+
+
+@pytest.mark.parametrize("name", ["rfs time (months)", "Time to recurrence (months)"])
+def test_a_stated_unit_outranks_the_usual_one(name):
+    assert dataset_with(FOLLOW_UP | {"months": None, name: [12, 6]}).target["time"][:2].tolist() == [1, 0.5]
+
+
+def test_follow_up_under_any_usual_name_is_no_input():
+    later = dict.fromkeys(
+        ["last_contact_days", "time_to_metastasis", "age at death", "t.tdm", "OS.time2"], (50, 61, 70)
+    )
+    assert list(dataset_with(FOLLOW_UP | later, event="recurrence", time="months").inputs) == ["age"]

@@ -20,6 +20,12 @@ LEFT_OUT = {
     "scan": ([f"images/{place}.png" for place in range(40)], "file names"),
     "story": ([f"seen on ward {place} with a lump" for place in range(40)], "free text"),
     "seen": ([f"2020-03-{place + 1:02}" for place in range(20)], "dates"),
+    "Sample": ([*range(2, 41), 1], "identifier"),
+    "Acc #": ([1000 + 37 * place for place in range(40)], "identifier"),
+    "taken": ([20200301 + place for place in range(20)], "dates"),
+    "Date of US": ([44_000, 44_100, 44_230], "dates"),
+    "size": ([f"{place} {unit}" for place in range(1, 21) for unit in ("mm", "cm")], "mixes units"),
+    "ER_pos": ([0, 1, 0], "only after the biopsy"),
     "ER status": (["positive", "negative", "positive"], "only after the biopsy"),
     "group": (["x", "y"], "recodes the outcome"),
     "flag": ([7, 3], "recodes the outcome"),
@@ -124,3 +130,40 @@ def test_a_reopened_dataset_is_the_same_until_something_is_changed():
     dataset = dataset_with(columns | {"diagnosis": [1, 2]}, positive=["2"])
     again = build_dataset(*reopened(dataset), key=b"another")
     assert again.hash == dataset.hash and again.cells.equals(dataset.cells)
+
+
+@pytest.mark.parametrize(
+    ("name", "cells"),
+    [
+        ("y", [0.5, 1.25, -3.1]),
+        ("original_glcm_Id", [0.5, 0.25, 0.31]),
+        ("Area", [700_000 + 977 * place for place in range(40)]),
+        ("previous breast surgery", [0, 0, 1]),
+        ("mobile", ["yes", "yes", "no"]),
+        ("Site", ["UOQ", "LIQ", "central"]),
+        ("Status", ["married", "single", "married"]),
+        ("biopsy passes no", [1, 2, 3]),
+    ],
+)
+def test_an_honest_input_with_a_suspicious_name_stays_in(name, cells):
+    assert name in dataset_with({name: cells}).inputs
+
+
+@pytest.mark.parametrize(
+    ("name", "cells"),
+    [
+        *[(each, [4321 + 977 * place for place in range(40)]) for each in ("NHC", "BSN", "UR number", "N° dossier")],
+        *[(each, [1951, 1964, 1970]) for each in ("Geboortejaar", "Année de naissance", "PLZ")],
+        ("Client", NAMES[:25]),
+        ("who", [name.upper().replace(" ", "^") for name in NAMES]),
+        ("кто", [f"Пробова {chr(0x410 + place)}.Б." for place in range(25)]),
+        ("woman's label", [f"K{place:03}" for place in range(25)]),
+    ],
+)
+def test_identifiers_are_not_kept_in_other_languages_or_when_they_recur(name, cells):
+    dataset = dataset_with({name: cells}, 100)
+    assert list(dataset.inputs) == ["age"] and str(cells[0]) not in dataset.cells.to_numpy()
+
+
+def test_identifiers_that_a_spreadsheet_rounded_are_pointed_out():
+    assert finding(dataset_with({"Patient ID": ["1.23457E+11", "1.23458E+11"]}), "rounded").level == "warning"

@@ -18,6 +18,7 @@ from biopsybench.tables.screening import holds_dates
 from biopsybench.tables.vocabulary import value_key
 
 DATE_UNIT = "calendar years"
+_SAMPLE = 2000
 
 
 def read_column(scan: Scan, plan: Plan, choices: Choices, key: bytes) -> Reading | None:
@@ -42,6 +43,11 @@ def read_column(scan: Scan, plan: Plan, choices: Choices, key: bytes) -> Reading
         case "patient" | "lesion":
             message = f"Rows with no '{scan.name}' cannot be grouped, so each counts as a separate {role}."
             findings = about_rows(message, scan.rows(~scan.is_filled), scan.name)
+            if scan.values[:_SAMPLE].str.fullmatch(r"\d[.,]\d{1,5}E\+\d+").any():
+                message = f"A spreadsheet has rounded '{scan.name}', so different {role}s may be taken for one."
+                findings.append(
+                    Finding(message=f"{message} Save the column as text.", column=scan.name, level="warning")
+                )
             return Reading(Column(name=scan.name, role=role), pseudonyms(scan.values, key), findings)
         case "input" if holds_dates(scan):
             return read_date_input(scan, choices.dates)

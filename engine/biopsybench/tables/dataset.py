@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from biopsybench.tables.numbers import to_floats
-from biopsybench.tables.pseudonyms import PSEUDONYM
+from biopsybench.tables.pseudonyms import PSEUDONYM, group_codes
 from biopsybench.tables.schema import Column, OutcomeKind, Role, Schema
 
 CENSORED = np.dtype([("event", bool), ("time", float)])
@@ -128,7 +128,9 @@ class Dataset:
         groups = np.zeros(len(self.cells), np.int64)
         for column in columns:
             identifiers = self.cells[column.name]
-            codes = pd.factorize(identifiers)[0]
+            codes = group_codes(identifiers)
+            if len(columns) == 1 and not (identifiers == "").any():
+                return codes
             # Rows without an identifier are not one patient: each stands alone.
             codes = np.where(identifiers == "", len(codes) + np.arange(len(codes)), codes)
             groups = pd.factorize(2 * len(codes) * groups + codes)[0]

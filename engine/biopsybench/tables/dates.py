@@ -6,7 +6,8 @@ from biopsybench.tables.choices import DateOrder, OpenQuestion, Question
 from biopsybench.tables.scanning import Scan
 
 _MONTH = "(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*"
-_YEAR_FIRST = r"\d{4}[-/.]\d{1,2}[-/.]\d{1,2}"
+_YEAR_FIRST = r"\d{4}[-/.]\d{1,2}[-/.]\d{1,2}|(?:19|20)\d\d-[01]\d"
+RUN_TOGETHER = r"(?:19|20)\d\d(?:0[1-9]|1[0-2])[0-3]\d"
 _YEAR_LAST = r"\d{1,2}[-/.]\d{1,2}[-/.](?:\d{4}|\d{2})"
 _WORDED = rf"\d{{1,2}}[ .-]*{_MONTH}[ .,-]*\d{{2,4}}|{_MONTH}\.? \d{{1,2}},? \d{{4}}"
 _CLOCK = r"[T ]\d{1,2}:\d{2}.*"
@@ -21,7 +22,7 @@ def read_dates(scan: Scan, order: DateOrder | None) -> pd.Series:
     days = pd.Series(pd.NaT, index=text.index, dtype="datetime64[us]")
     serial = pd.Series(scan.numbers).between(*_SERIALS)
     days[serial] = pd.Timestamp("1899-12-30") + pd.to_timedelta(scan.numbers[serial] // 1, unit="D")
-    unmistakable = text.str.fullmatch(rf"(?i){_YEAR_FIRST}|{_WORDED}|(?:19|20)\d{{6}}")
+    unmistakable = text.str.fullmatch(rf"(?i){_YEAR_FIRST}|{_WORDED}|{RUN_TOGETHER}")
     days[unmistakable] = _parsed(text[unmistakable], day_first=False)
     year_last = text.str.fullmatch(_YEAR_LAST)
     if year_last.any():

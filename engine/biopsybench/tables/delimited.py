@@ -16,11 +16,13 @@ import pyarrow.csv
 
 from biopsybench.errors import InputError
 from biopsybench.tables import limits
+from biopsybench.tables.long_text import chunks, holds_any
 from biopsybench.tables.table import OnProgress, ignore_progress
 
 _SAMPLE_LINES = 150
 _SAMPLE_CHARACTERS = 20_000
 _LONGEST_SAMPLE = limits.MB
+_LEAST_BLOCK = 4 * limits.MB
 _BLOCK_BYTES_A_COLUMN = 25_000
 _BREAK = r"\r\n|\r|\n"
 
@@ -74,7 +76,7 @@ def read_sheet(content: bytes, on_progress: OnProgress) -> Sheet:
         content = content.replace(f"{delimiter} {quote}".encode(), f"{delimiter}{quote}".encode())
     sheet = split(content, delimiter, quote, "\\" if dialect.escapechar == "\\" else None, on_progress)
     for _, cells in sheet.cells.items():
-        if _holds_any(pa.array(cells.array), b"\n\r"):
+        if any(holds_any(chunk, b"\n\r") for chunk in chunks(cells)):
             _check_quotes(sheet, cells, delimiter, unpaired=content.count(quote.encode()) % 2 == 1)
     return sheet
 
@@ -99,7 +101,7 @@ def split(
         uneven[row.number - 1] = fields(row.text)[0]
         return "skip" if len(uneven) * width <= limits.MAX_CELLS and len(uneven) <= limits.MAX_ROWS else "error"
 
-    block = max(_LONGEST_SAMPLE, _BLOCK_BYTES_A_COLUMN * width)
+    block = max(_LEAST_BLOCK, _BLOCK_BYTES_A_COLUMN * width)
     names = [str(place) for place in range(width)]
     options = (
         pyarrow.csv.ReadOptions(column_names=names, use_threads=False, block_size=block),
@@ -150,19 +152,12 @@ def _with_uneven_rows(even: pa.Table, uneven: dict[int, list[str]]) -> Sheet:
 
 
 def trimmed_frame(table: pa.Table) -> pd.DataFrame:
-    # Line breaks stay for now, so that lines can still be counted.
-    columns = [pc.ascii_trim(each, " \t") if _holds_any(each, b" \t") else each for each in table.columns]
+    def trimmed(chunk: pa.Array) -> pa.Array:
+        # Line breaks stay for now, so that lines can still be counted.
+        return pc.ascii_trim(chunk, " \t") if holds_any(chunk, b" \t") else chunk
+
+    columns = [pa.chunked_array(list(map(trimmed, column.chunks)), column.type) for column in table.columns]
     return pa.table(columns, names=[str(place) for place in range(len(columns))]).to_pandas()
-
-
-def _holds_any(column: pa.Array | pa.ChunkedArray, wanted: bytes) -> bool:
-    """Search a column's text as one block, which is many times quicker than cell by cell."""
-    for chunk in column.chunks if isinstance(column, pa.ChunkedArray) else [column]:
-        _, offsets, text = chunk.buffers()
-        block = text[: np.frombuffer(offsets, np.int64)[chunk.offset + len(chunk)]].to_pybytes() if len(chunk) else b""
-        if any(byte in block for byte in wanted):
-            return True
-    return False
 
 
 def _check_quotes(sheet: Sheet, cells: pd.Series, delimiter: str, unpaired: bool) -> None:

@@ -48,8 +48,10 @@ def read_time(scan: Scan, unit: TimeUnit | None, used: np.ndarray) -> Reading:
 def _unit(scan: Scan) -> str:
     units = get_args(TimeUnit)
     named = [unit for unit in units if re.search(f"{unit}?\\b", f"{name_key(scan.name)} {scan.unit}")]
-    if len(named) == 1 or scan.term.unit:
-        return scan.term.unit or named[0]
+    if len(named) == 1:
+        return named[0]
+    if scan.term.unit:
+        return scan.term.unit
     text = f"The times in '{scan.name}' run up to {np.nanmax(scan.numbers, initial=0):,g}. What is their unit?"
     question = Question(text, "time_unit", {unit: unit for unit in units})
     raise OpenQuestion(question, "Answer with --time-unit days, weeks, months or years.")

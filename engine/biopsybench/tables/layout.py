@@ -70,7 +70,10 @@ class _Body:
 
     def is_note(self, row: Row, complete: bool) -> bool:
         first = next(cell for cell in row if cell)
-        if re.fullmatch(rf"({VALUES.summaries})\b.*", first.lower()) and first.lower() not in set().union(*self.levels):
+        summary = re.fullmatch(rf"(?:{VALUES.summaries})\b\W*(?P<rest>.*)", first.lower())
+        # "Min Chen" is a patient, if the rest of the row has the usual values.
+        usual = [cell.lower() in levels for cell, levels in zip(row, self.levels, strict=True) if 0 < len(levels) < 6]
+        if summary and first.lower() not in set().union(*self.levels) and not (summary["rest"] and all(usual)):
             return True
         alike, unlike = self.judge(row)
         if complete and self.is_full(row):
@@ -109,7 +112,7 @@ def find_table(name: str, sheet: Sheet) -> Table:
     skipped = {"above the table": top.start - (top.header is not None), "below the table": len(places) - end}
     header = None
     if top.header is not None:
-        header = _header(sheet, places[top.header], head[top.header], cells)
+        header = _header(sheet, places[top.header], _joined(head[: top.start], top.header), cells)
         repeats = _rows_equal(cells, head[top.header])
         skipped["repeating the header"] = int(repeats.sum())
         cells = cells[~repeats] if repeats.any() else cells
@@ -139,9 +142,15 @@ def _rows_equal(cells: pd.DataFrame, row: Row) -> np.ndarray:
 
 def _find_top(rows: list[Row], body: _Body) -> _Top:
     first = next((place for place, row in enumerate(rows[:_MARGIN]) if body.is_data(row)), None)
-    if first is not None and len(rows[first]) > 3 and _counts_up([cell for cell in rows[first] if cell]):
-        return _Top(None, first + 1)  # pandas writes 0, 1, 2… over columns that have no names.
     candidates = [place for place, row in enumerate(rows[: _MARGIN if first is None else first]) if body.is_full(row)]
+    if first is not None and not any(all(rows[place][1:]) for place in candidates):
+        # pandas writes 0, 1, 2… over columns that have no names.
+        numbers = [cell for cell in rows[first] if _NUMBER.fullmatch(cell)]
+        if len(numbers) > 3 and _counts_up(numbers):
+            if len(numbers) == sum(map(bool, rows[first])):
+                return _Top(None, first + 1)
+            if body.judge(rows[first])[1]:
+                return _Top(first, first + 1)
     if not candidates:
         return _Top(None, first or 0)
     header = max(candidates, key=lambda place: (len(set(rows[place]) - {""}) + body.known_names(rows[place]), -place))
@@ -149,6 +158,17 @@ def _find_top(rows: list[Row], body: _Body) -> _Top:
     while first is not None and start < first and _is_units(rows[start], body):
         start += 1
     return _Top(header, start)
+
+
+def _joined(rows: list[Row], header: int) -> Row:
+    """Join a header of two rows, as where "Imaging" spans "Size" and "BI-RADS". The lower name is the column's."""
+    for other in (header + 1, header - 1):
+        cells = rows[other] if 0 <= other < len(rows) else []
+        is_title = sum(map(bool, cells)) < 2 or not any(cells[2:])
+        if not is_title and any(cell and not name for cell, name in zip(cells, rows[header], strict=True)):
+            upper, lower = rows[min(header, other)], rows[max(header, other)]
+            return [name or above for above, name in zip(upper, lower, strict=True)]
+    return rows[header]
 
 
 def _is_units(row: Row, body: _Body) -> bool:

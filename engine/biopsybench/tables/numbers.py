@@ -7,6 +7,8 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from biopsybench.tables.long_text import chunks, empty_as_null
+
 DecimalMark = Literal["point", "comma"]
 
 # Not \d, which also matches digits that Arrow cannot convert.
@@ -24,10 +26,8 @@ WRITTEN = "|".join([PLAIN, _COMMA_THOUSANDS, _POINT_THOUSANDS, _SPACED_THOUSANDS
 
 def to_floats(text: pd.Series) -> np.ndarray:
     """Convert plain numbers, with NaN for "". Raises `pyarrow.ArrowInvalid` on anything else."""
-    cells = pa.array(text.array, pa.large_string())
-    if pc.min(pc.binary_length(cells)).as_py() == 0:
-        cells = pc.if_else(pc.equal(cells, ""), None, cells)
-    return pc.cast(cells, pa.float64()).to_numpy(zero_copy_only=False)
+    numbers = [pc.cast(empty_as_null(chunk), pa.float64()) for chunk in chunks(text)]
+    return pa.chunked_array(numbers, pa.float64()).to_numpy()
 
 
 def decimal_mark(cells: pd.Series) -> DecimalMark | None:

@@ -9,12 +9,14 @@ import pandas as pd
 from biopsybench.errors import InputError
 from biopsybench.tables.choices import Choices, Meaning, OpenQuestion, Question
 from biopsybench.tables.findings import counted, left_out, listing, quoted, rows_text
+from biopsybench.tables.legends import legend, outcome_words
 from biopsybench.tables.scanning import Scan
 from biopsybench.tables.schema import Column, Finding, Words
 from biopsybench.tables.vocabulary import VALUES, Subject, value_key
 
 _MOST_VALUES = 60
 _UNCENSORED = ("diagnosis", "nodes")
+_NAMED, _WORDED, _NAMED_AND_WORDED = 4, 5, 6
 
 
 @dataclass(frozen=True)
@@ -31,6 +33,9 @@ def find_outcome(scans: dict[str, Scan], censored: bool) -> str:
     """Return the likeliest column. Where none stands out, or two do, ask."""
     ranks = {name: _rank(scan, censored) for name, scan in scans.items()}
     best = [name for name, rank in ranks.items() if rank == max(ranks.values()) and rank > 0]
+    # Benign and malignant under some other name may be a prediction, beside a truth of 0 and 1.
+    if best and ranks[best[0]] == _WORDED:
+        best += [name for name, rank in ranks.items() if rank == _NAMED]
     if len(best) == 1 or (best and all(_agree(scans[best[0]], scans[other]) for other in best[1:])):
         return best[0]
     field = "event" if censored else "outcome"
@@ -72,15 +77,15 @@ def _rank(scan: Scan, censored: bool) -> int:
         worded = any(_holds_words(scan, topic) for topic in VALUES.outcomes if topic not in _UNCENSORED)
         return 2 if means == "event" or worded else int(means == "outcome" and scan.term.subject == "diagnosis")
     if holds_diagnoses(scan):
-        return 6 if means == "outcome" else 5
+        return _NAMED_AND_WORDED if means == "outcome" else _WORDED
     if means == "outcome" and scan.term.subject == "diagnosis":
-        return 4 if scan.variety <= 3 else 1
+        return _NAMED if scan.variety <= 3 else 1
     return {"event": 3, "outcome": 2}.get(means, 0)
 
 
 def _share_of_words(scan: Scan, topic: str) -> float:
     known = VALUES.outcomes[topic]
-    return scan.share(scan.keys.isin(known.positive | known.negative))
+    return scan.share(outcome_words(scan).isin(known.positive | known.negative))
 
 
 def _agree(one: Scan, other: Scan) -> bool:
@@ -92,7 +97,7 @@ def _agree(one: Scan, other: Scan) -> bool:
 def _topic(scan: Scan, censored: bool) -> str:
     topics = [topic for topic in VALUES.outcomes if not (censored and topic in _UNCENSORED)]
     worded = max(topics, key=lambda topic: _share_of_words(scan, topic))
-    if scan.keys.isin(VALUES.outcomes[worded].positive).any() or _share_of_words(scan, worded) == 1:
+    if outcome_words(scan).isin(VALUES.outcomes[worded].positive).any() or _share_of_words(scan, worded) == 1:
         return worded
     return scan.term.endpoint or ("event" if censored else scan.term.subject)
 
@@ -130,7 +135,8 @@ def read_outcome(scan: Scan, choices: Choices, censored: bool, radius: Scan | No
 
 def known_meanings(scan: Scan, topic: str, radius: Scan | None) -> dict[str, Meaning]:
     known = VALUES.outcomes[topic]
-    present = set(scan.tally)
+    words = dict(zip(scan.keys[scan.is_filled], outcome_words(scan)[scan.is_filled], strict=True))
+    present = set(words.values())
     if known.codes and present == set(known.codes.values()):
         return {known.codes["positive"]: "positive", known.codes["negative"]: "negative"}
     yes, no = VALUES.yes, VALUES.no
@@ -140,11 +146,19 @@ def known_meanings(scan: Scan, topic: str, radius: Scan | None) -> dict[str, Mea
     # Beside a 2, a 1 may as well be the benign class.
     if any(key not in ("0", "1") and not np.isnan(number) for key, number in zip(scan.keys, scan.numbers, strict=True)):
         yes, no = yes - {"1"}, no - {"0"}
-    if scan.term.reversed or (topic == "diagnosis" and present == {"0", "1"} and _zero_is_larger(scan, radius)):
+    if scan.term.yes == "either":
+        yes = no = frozenset()
+    if scan.term.yes == "negative" or (
+        topic == "diagnosis" and present == {"0", "1"} and _zero_is_larger(scan, radius)
+    ):
         yes, no = no, yes
-    positive: dict[str, Meaning] = dict.fromkeys(present & (known.positive | yes), "positive")
-    negative: dict[str, Meaning] = dict.fromkeys(present & (known.negative | no), "negative")
-    return positive | negative
+    sides: dict[Meaning, frozenset[str]] = {"positive": known.positive | yes, "negative": known.negative | no}
+    meanings = {key: side for side in sides for key, word in words.items() if word in sides[side]}
+    # A legend may explain only one of two codes.
+    explained = [key for key in legend(scan.name) if key in words]
+    if len(words) == 2 and len(explained) == 1 and (side := meanings.get(explained[0])):
+        return {key: side if key in explained else next(each for each in sides if each != side) for key in words}
+    return meanings
 
 
 def _zero_is_larger(scan: Scan, radius: Scan | None) -> bool:

@@ -4,8 +4,11 @@ import binascii
 import hashlib
 import secrets
 
+import numpy as np
 import pandas as pd
 import pyarrow as pa
+
+from biopsybench.tables.long_text import chunks, joined
 
 PSEUDONYM = "id-[0-9a-f]{16}"
 
@@ -30,3 +33,11 @@ def pseudonyms(identifiers: pd.Series, key: bytes) -> pd.Series:
     digests = "id-" + pd.Series(fixed.view(pa.large_string()), index=identifiers.index, dtype=str)
     kept = identifiers.str.fullmatch(f"(?:{PSEUDONYM})?")
     return digests.mask(kept, identifiers) if kept.any() else digests
+
+
+def group_codes(identifiers: pd.Series) -> np.ndarray:
+    """Number the identifiers in order of appearance. Pseudonyms are quicker to compare as the numbers they spell."""
+    if len(identifiers) and identifiers.str.fullmatch(PSEUDONYM).all():
+        digits = b"".join(joined(chunk) for chunk in chunks(identifiers)).replace(b"id-", b"")
+        return pd.factorize(np.frombuffer(binascii.unhexlify(digits), np.uint64))[0]
+    return pd.factorize(identifiers)[0]

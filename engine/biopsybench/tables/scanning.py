@@ -7,10 +7,10 @@ from functools import cached_property, lru_cache, partial
 import numpy as np
 import pandas as pd
 import pyarrow as pa
-import pyarrow.compute as pc
 
+from biopsybench.tables.long_text import chunks, without
 from biopsybench.tables.numbers import EITHER_COMMA, EITHER_POINT, PLAIN, DecimalMark, plain_numbers, to_floats
-from biopsybench.tables.vocabulary import VALUES, Term, term_for, value_key
+from biopsybench.tables.vocabulary import UNKNOWN, VALUES, Term, term_for, value_key
 
 _SAMPLE = 2000
 _CODE = "[A-Za-z][A-Za-z0-9_-]*[0-9]"
@@ -57,7 +57,7 @@ class Scan:
 
     @cached_property
     def filled(self) -> int:
-        return len(self.places) - self._count(~self.is_filled)
+        return len(self.places) - (0 if self.is_filled.all() else self._count(~self.is_filled))
 
     @cached_property
     def variety(self) -> int:
@@ -94,7 +94,8 @@ class Scan:
 
     def share(self, chosen: np.ndarray | pd.Series) -> float:
         """Return the share of the filled rows that hold the chosen values."""
-        return self._count(np.asarray(chosen) & self.is_filled) / max(self.filled, 1)
+        chosen = np.asarray(chosen) & self.is_filled
+        return self._count(chosen) / self.filled if chosen.any() else 0
 
     def rows(self, chosen: np.ndarray | pd.Series) -> np.ndarray:
         chosen = np.asarray(chosen)
@@ -114,9 +115,11 @@ def scan_column(name: str, cells: pd.Series, mark: DecimalMark | None) -> Scan:
     if len(cells) >= _SAMPLE and len(sample.unique()) > 0.85 * _SAMPLE:
         places, values = _every_place(len(cells)), cells.reset_index(drop=True)
     else:
-        places, uniques = pd.factorize(cells)
-        values = pd.Series(uniques, dtype=str)
-    found = partial(Scan, name, term_for(name), cells, values, places)
+        places, values = _factorised(cells)
+    term = term_for(name)
+    if term.unless and values[:_SAMPLE].str.contains(term.unless).mean() > 0.5:
+        term = UNKNOWN
+    found = partial(Scan, name, term, cells, values, places)
     numbers = _floats_if_plain(values, mark)
     if numbers is not None:
         return found(values, values, numbers)
@@ -125,10 +128,8 @@ def scan_column(name: str, cells: pd.Series, mark: DecimalMark | None) -> Scan:
         top = values[:_SAMPLE]
         markers = tuple(top[is_marker(top)].unique())
         if markers:
-            text = pa.array(values.array)
-            known = pc.if_else(pc.is_in(text, pa.array([*markers, ""], text.type)), None, text)
-            if (numbers := _floats_if_plain(pd.Series(known, dtype=str), mark)) is not None:
-                blanked = pd.Series(known.fill_null(""), dtype=str)
+            blanked = without(values, markers)
+            if (numbers := _floats_if_plain(blanked, mark)) is not None:
                 return found(blanked, blanked, numbers, markers=markers)
 
     # Most cells of a large column are plain numbers or codes such as P123, and need no more work.
@@ -145,6 +146,14 @@ def scan_column(name: str, cells: pd.Series, mark: DecimalMark | None) -> Scan:
     numbers = to_floats(plain)
     numbers = np.where(np.isfinite(numbers), numbers, np.nan)
     return found(_merged(values, unusual, words), plain, numbers, unit, markers, doubtful)
+
+
+def _factorised(cells: pd.Series) -> tuple[np.ndarray, pd.Series]:
+    """As `pd.factorize`, but with a byte or two for each row where that would take eight."""
+    encoded = pa.chunked_array(chunks(cells)).dictionary_encode()
+    values = encoded.chunks[-1].dictionary
+    places = [chunk.indices.to_numpy() for chunk in encoded.chunks]
+    return np.concatenate(places, dtype=np.min_scalar_type(len(values)), casting="unsafe"), pd.Series(values, dtype=str)
 
 
 @lru_cache(maxsize=1)
@@ -174,7 +183,7 @@ def _floats_if_plain(values: pd.Series, mark: DecimalMark | None) -> np.ndarray 
         numbers = to_floats(values)
     except pa.ArrowInvalid:
         return None
-    spelled_out = (unread := (~np.isfinite(numbers)).sum()) and unread > (values.isna() | (values == "")).sum()
+    spelled_out = (unread := (~np.isfinite(numbers)).sum()) and unread > (values == "").sum()
     return None if spelled_out or (mark == "comma" and values.str.fullmatch(EITHER_POINT).any()) else numbers
 
 

@@ -5,7 +5,7 @@ from typing import Literal, NamedTuple
 import numpy as np
 import pandas as pd
 
-from biopsybench.tables.dates import DATE
+from biopsybench.tables.dates import DATE, RUN_TOGETHER
 from biopsybench.tables.inputs import holds_numbers
 from biopsybench.tables.outcomes import Outcome, holds_diagnoses
 from biopsybench.tables.scanning import Scan
@@ -24,12 +24,15 @@ _PERSONAL = {
     "record number": "record numbers",
     "patient": "patient identifiers",
 }
-_NAME = r"[A-ZÀ-ÞĀ-žА-Я](?:[^\W\d_]|['’-])+"
+_CAPITAL = "[A-ZÀ-ÞĀ-žА-Я]"
+_NAME = f"{_CAPITAL}[A-Za-zÀ-žА-яё'’-]+"
 _PERSONAL_VALUES = {
     "contact details": r"[^@ ]+@[^@ ]+\.[a-z]+|\+\d[\d ()-]{8,}",
     "record numbers": r"\d{3}-\d{2}-\d{4}|\d{3} \d{3} \d{4}|(?i:mrn)[ -]?\d+",
-    "names": rf"(?:(?:Mrs|Ms|Miss|Dr)\.? )?{_NAME},? (?:[A-Z]\.? )?{_NAME}",
+    "names": rf"(?:(?:Mrs|Ms|Miss|Dr)\.? )?{_NAME},? (?:[A-Z]\.? )?{_NAME}|{_NAME}\^{_NAME}.*"
+    rf"|{_NAME},? (?:{_CAPITAL}\. ?)+|(?:{_CAPITAL}\. ?)+{_NAME}",
 }
+_MEASURED = r"(?i)[\d.,]+ ?(?:[mc]m|(?:[mc]m)? ?[x×*] ?[\d.,]+.*)"
 _PATH = r"(?i).*\.(?:png|jpe?g|tiff?|bmp|pgm|dcm|nii|gz|svs|pdf|npy)|(?:[a-z]:\\|\\\\|/|https?://)\S.*[/\\].*"
 
 
@@ -54,6 +57,7 @@ _BY_MEANING = {
     "path": _FILE_PATH,
     "free text": _FREE_TEXT,
     "date": _DATE,
+    "other date": _DATE,
     "time": _FOLLOW_UP,
     "event": _FOLLOW_UP,
     "opinion": OPINION,
@@ -77,7 +81,14 @@ def _is_varied(scan: Scan) -> bool:
     return scan.variety > _MOST_CATEGORIES or scan.variety > max(0.5 * scan.filled, 10)
 
 
+def _tells_people_apart(scan: Scan) -> bool:
+    """Names and codes may recur a few times each, once for every view or visit."""
+    return _is_varied(scan) or scan.variety > max(0.1 * scan.filled, 20)
+
+
 def holds_dates(scan: Scan) -> bool:
+    if scan.filled and scan.numbers[scan.is_filled.argmax()] > 19_000_000:
+        return bool(scan.values[:_SAMPLE].str.fullmatch(f"({RUN_TOGETHER})?").all())
     return _mostly(scan, DATE)
 
 
@@ -85,7 +96,7 @@ def personal_content(scan: Scan) -> str | None:
     """Say what the column holds, if it looks like something that identifies a person."""
     if scan.term.means in _PERSONAL:
         return _PERSONAL[scan.term.means]
-    if scan.term is not UNKNOWN or not scan.is_word.any() or not _is_varied(scan):
+    if scan.term is not UNKNOWN or not scan.is_word.any() or not _tells_people_apart(scan):
         return None
     return next((what for what, pattern in _PERSONAL_VALUES.items() if _mostly(scan, pattern)), None)
 
@@ -117,8 +128,14 @@ def _by_content(scan: Scan, unnamed: bool) -> Exclusion | None:
         return _DATE
     if _mostly(scan, _PATH):
         return _FILE_PATH
+    if scan.term.means == "possible identifier" and _tells_people_apart(scan):
+        return _IDENTIFIER
     if not holds_numbers(scan):
         words = scan.some_words
+        if _mostly(scan, _MEASURED) and (scan.term.range or _is_varied(scan)):
+            return Exclusion("mixes units or dimensions, where one number in one unit is needed", level="warning")
+        if _tells_people_apart(scan) and _mostly(scan, r"[A-Za-z]+[_-]?\d{2,}"):
+            return _IDENTIFIER
         if _is_varied(scan):
             return _FREE_TEXT if words.str.contains(" ").mean() > 0.3 else _IDENTIFIER
         if words.str.count(" ").mean() >= 5 and scan.variety > 0.5 * scan.filled:
@@ -128,7 +145,8 @@ def _by_content(scan: Scan, unnamed: bool) -> Exclusion | None:
         if (numbers % 1 == 0).all() and len(np.unique(numbers)) == len(numbers):
             if unnamed or (np.diff(numbers) == 1).all():
                 return _ROW_NUMBER
-            if len(numbers) >= 20 and numbers.min() >= 100_000 and numbers.max() < 10 * numbers.min():
+            shuffled = np.ptp(numbers) == len(numbers) - 1
+            if len(numbers) >= 20 and scan.term is UNKNOWN and (shuffled or np.median(numbers) >= 100_000):
                 return _IDENTIFIER
     if unnamed and scan.filled < len(scan.index) / 2:
         return Exclusion("has no name and few values, like notes beside the table", "nothing")
@@ -148,7 +166,9 @@ def _gives_away(scan: Scan, outcome: Outcome) -> Exclusion | None:
         label = outcome.words.positive if filled[1] else outcome.words.negative
         return Exclusion(f"is filled in only for {label} cases, which gives the outcome away", level="warning")
     if is_coded and filled.min() >= _LEAST_CASES_OF_A_CLASS:
-        cells = np.bincount(3 * scan.places + outcome.truth + 1, minlength=3 * len(scan.values)).reshape(-1, 3)[:, 1:]
+        cells = np.bincount(3 * scan.places.astype(int) + outcome.truth + 1, minlength=3 * len(scan.values)).reshape(
+            -1, 3
+        )[:, 1:]
         by_level = pd.DataFrame(cells).groupby(scan.keys).sum().drop("", errors="ignore")
         if (by_level.min(axis=1) == 0).all():
             return Exclusion("recodes the outcome", level="warning")

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 import pandas as pd
+import pyarrow as pa
 
 from biopsybench.errors import InputError
 from biopsybench.tables.findings import quoted
@@ -17,6 +18,7 @@ OnProgress = Callable[[float], object]
 """Is told the share of a step that is done, from 0 to 1."""
 
 _CELLS_FOR_DECIMAL_MARK = 40_000
+_BLOCKS = 4
 
 
 def ignore_progress(share: float) -> None:
@@ -58,8 +60,11 @@ class Table:
 
     @cached_property
     def decimal(self) -> DecimalMark | None:
-        step = max(1, self.cells.size // _CELLS_FOR_DECIMAL_MARK)
-        return decimal_mark(pd.Series(self.cells.iloc[::step].to_numpy().ravel(), dtype=str))
+        rows = max(2, _CELLS_FOR_DECIMAL_MARK // (_BLOCKS * self.cells.shape[1]))
+        starts = range(0, len(self.cells), max(rows, len(self.cells) // _BLOCKS))
+        columns = [pa.array(cells.array) for _, cells in self.cells.items()]
+        sample = [cell for cells in columns for start in starts for cell in cells[start : start + rows].to_pylist()]
+        return decimal_mark(pd.Series(sample, dtype=str))
 
     def scans(self, decimal: DecimalMark | None = None, on_progress: OnProgress = ignore_progress) -> dict[str, Scan]:
         """Look through every column, once, however often the user changes the roles."""

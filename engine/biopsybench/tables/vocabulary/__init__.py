@@ -16,7 +16,7 @@ Subject = Literal["diagnosis", "nodes", "prognosis"]
 Meaning = Literal[
     "input", "outcome", "event", "time", "assessment", "possible assessment", "opinion",
     "patient", "record number", "full name", "name", "birth date", "contact detail", "identifier", "row number",
-    "lesion", "side", "view", "site", "date", "path", "free text", "acquisition",
+    "possible identifier", "lesion", "side", "view", "site", "date", "other date", "path", "free text", "acquisition",
 ]  # fmt: skip
 
 
@@ -48,8 +48,8 @@ class Term(BaseModel, frozen=True, extra="forbid"):
     means: Meaning = "input"
     subject: Subject = "diagnosis"
     leaks: tuple[Subject, ...] = ()
-    reversed: bool = False
-    """Whether "yes" means benign."""
+    unless: str = ""
+    yes: Literal["positive", "negative", "either"] = "positive"
     endpoint: str = ""
     unit: str = ""
     scale: Scale | None = None
@@ -100,7 +100,7 @@ class Assessments(BaseModel, frozen=True, extra="forbid"):
         return _by_spelling(self.categories)
 
     def category(self, cell: str) -> str | None:
-        key = re.sub(f"^(?=[a-z]){self.prefix}", "", value_key(cell))
+        key = re.sub(f"^(?=[a-z]){self.prefix}|[类级]$", "", value_key(cell))
         start, *description = re.split(r" ?[(:=] ?| [-–] | (?=[a-z]{4})", key, maxsplit=1)
         # "4 - suspicious" is 4, but "4 - 5" is not, and neither is "benign versus malignant".
         described = len(start) <= 4 and not re.match(r"c?\d[abc]?$", "".join(description))
@@ -111,6 +111,7 @@ class Values(BaseModel, frozen=True, extra="forbid"):
     missing: tuple[str, ...]
     sentinels: tuple[float, ...]
     summaries: str
+    dressing: str
     unbiopsied: str
     units: str
     yes: frozenset[str]
@@ -143,4 +144,6 @@ def term_for(name: str) -> Term:
     if len(name) > _LONGEST_NAME:
         return UNKNOWN
     keys = dict.fromkeys([name_key(re.sub(r"[(\[].*?[)\]]", " ", name)), name_key(name)])
-    return next((term for key in keys for term in TERMS.values() if term.pattern.fullmatch(key)), UNKNOWN)
+    terms = [next((term for term in TERMS.values() if term.pattern.fullmatch(key)), UNKNOWN) for key in keys]
+    # "Survival" is an event, but "Survival (months)" is a time.
+    return max(terms, key=lambda term: (term.means == "time", term is not UNKNOWN))
