@@ -81,7 +81,7 @@ class PrognosisComparison:
         if not 0 < value < 1:
             return Estimate(name, value, n=n, note="No case disagrees, so the uncertainty cannot be measured.")
         reach = Z * standard_error(influence, self.patients) / (value * (1 - value))
-        return Estimate(name, value, *map(float, expit(logit(value) + np.array([-reach, reach]))), n)
+        return Estimate(name, value, float(expit(logit(value) - reach)), float(expit(logit(value) + reach)), n)
 
     def difference(self, a: str, b: str, metric: str = C_INDEX, horizon: float | None = None) -> tuple[Estimate, float]:
         """Return a − b on the same cases, and its p-value."""

@@ -18,7 +18,7 @@ _GREATEST_LOG_RATIO = 50
 
 def follow_up_of(y: Any) -> FollowUp:
     """Check `y`: records of the event and the time in years, in that order, as scikit-survival has them."""
-    names = getattr(getattr(y, "dtype", None), "names", None) or ()
+    names: tuple[str, ...] = getattr(getattr(y, "dtype", None), "names", None) or ()
     if len(names) != 2 or not np.isin(y[names[0]], (0, 1)).all():
         raise InputError("The outcome must be a record for each case: whether the event happened, then the years.")
     event, time = y[names[0]], y[names[1]]

@@ -15,7 +15,7 @@ def maximise(design: np.ndarray, follow_up: FollowUp, penalty: float) -> tuple[n
         trial = weights + step
         with np.errstate(all="ignore"):
             likelihood, gradient, information = _derivatives(design, follow_up, trial)
-        likelihood -= trial @ ridge @ trial / 2
+        likelihood -= float(trial @ ridge @ trial) / 2
         if not (np.isfinite(likelihood) and likelihood >= best and np.isfinite(information).all()):
             step /= 2
             continue
