@@ -159,6 +159,11 @@ def test_behind_nginx_with_tls_and_a_sub_path(new_page, tmp_path):
 
         go_to(page, "Administration")
         page.get_by_role("tab", name="Audit record").click()
+        table = page.get_by_test_id("stDataFrame").filter(visible=True)
+        table.hover()
+        expect(table.locator("button[aria-label^='Search']")).to_be_visible()
+        (unaudited,) = table.locator("button[aria-label^='Download']").all()
+        expect(unaudited).to_be_hidden()
         with page.expect_download() as fetched:
             page.get_by_role("link", name="Download the whole record").click()
         assert "added an administrator" in fetched.value.path().read_text()
