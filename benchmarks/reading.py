@@ -67,7 +67,7 @@ def compare(label: str, frame: pd.DataFrame, path: Path) -> None:
     pyarrow.csv.write_csv(pa.Table.from_pandas(frame), path, options)
     jobs = (lambda: pd.read_csv(path), lambda: read_table(path), lambda: build_dataset(read_table(path)))
     theirs, *ours = np.min([[seconds(job) for job in jobs] for _ in range(RUNS)], axis=0)
-    size = f"{len(frame):,} × {frame.shape[1]:,} | {path.stat().st_size / 2**20:.0f}"
+    size = f"{len(frame):,} × {frame.shape[1]:,} | {path.stat().st_size / 10**6:.0f}"
     times = " | ".join(f"{each:.2f} ({each / theirs:.1f}×)" for each in ours)
     print(f"| {label} | {size} | {theirs:.2f} | {times} |", flush=True)
 

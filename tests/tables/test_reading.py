@@ -1,6 +1,8 @@
 import csv
 import io
+import tomllib
 import zipfile
+from pathlib import Path
 
 import pandas as pd
 import pytest
@@ -225,7 +227,7 @@ def test_a_small_file_that_unpacks_to_a_large_one_is_refused(monkeypatch):
     file = io.BytesIO(as_workbook({"Cases": ROWS}))
     with zipfile.ZipFile(file, "a", zipfile.ZIP_DEFLATED) as archive:
         archive.writestr("xl/worksheets/sheet2.xml", " " * 6 * limits.MB)
-    for content in (file.getvalue(), pd.DataFrame({"note": ["x" * 10_000] * 700}).to_parquet()):
+    for content in (file.getvalue(), pd.DataFrame({"note": ["x" * 10_000] * 600}).to_parquet()):
         assert len(content) < 50_000
         with pytest.raises(InputError, match="unpacks to 6 MB"):
             read_table(content)
@@ -240,7 +242,7 @@ def test_a_stray_cell_far_outside_the_table_is_refused(monkeypatch):
 
 def test_progress_is_reported_to_the_end():
     shares = []
-    read_table(as_csv(rows_with({}, 200_000)).encode(), on_progress=shares.append)
+    read_table(as_csv(rows_with({"note": ["x" * 200]}, 30_000)).encode(), on_progress=shares.append)
     assert len(shares) > 1 and shares == sorted(shares) and shares[-1] == 1
 
 
@@ -250,3 +252,9 @@ def test_exported_text_cannot_start_a_formula():
     assert header == ["'=name", "score"]
     assert [row[0] for row in rows] == ["'=1+1", "'+A1", "'-A1", "'@SUM(A1)", "-1.5", "plain"]
     assert {row[1] for row in rows} == {"-1.5"}
+
+
+def test_the_browser_takes_whatever_the_stated_limit_allows():
+    config = tomllib.loads((Path(__file__).parents[2] / ".streamlit" / "config.toml").read_text())
+    # Streamlit's uploader counts a megabyte as a million bytes, except on Windows.
+    assert config["server"]["maxUploadSize"] * 10**6 == limits.MAX_BYTES >= 200 * 2**20

@@ -2,10 +2,11 @@
 
 from biopsybench.errors import InputError
 
-MB = 2**20
-MAX_BYTES = 200 * MB
-MAX_UNPACKED_BYTES = 1024 * MB
-MAX_WORKBOOK_MEMORY = 2048 * MB
+MB = 10**6
+# The same as maxUploadSize in .streamlit/config.toml. It admits a file that Windows shows as 200 MB.
+MAX_BYTES = 210 * MB
+MAX_UNPACKED_BYTES = 1000 * MB
+MAX_WORKBOOK_MEMORY = 2000 * MB
 MAX_ROWS = 2_000_000
 MAX_COLUMNS = 5_000
 MAX_CELLS = 110_000_000
