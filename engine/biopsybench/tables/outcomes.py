@@ -209,9 +209,10 @@ def _question(scan: Scan, meanings: dict[str, Meaning], keys: list[str], words: 
             f"as in --negative {shlex.quote(','.join(sides['negative'] + values[:1]))}."
         )
     else:
+        sought = "that the event happened" if censored else words.positive
         text = (
             f"The {'event' if censored else 'outcome'} '{scan.name}' holds {_counts_text(scan)}. The coding is not "
-            f"known in {rows_text(scan.rows(scan.keys.isin(keys)))}. Which means {words.positive}?"
+            f"known in {rows_text(scan.rows(scan.keys.isin(keys)))}. Which means {sought}?"
         )
         remedy = "Answer with --positive VALUES and --negative VALUES; rows with any other value are left out."
     counts = {scan.spellings[key]: scan.tally[key] for key in keys}

@@ -31,7 +31,9 @@ def pseudonyms(identifiers: pd.Series, key: bytes) -> pd.Series:
     digits = pa.py_buffer(binascii.hexlify(hashes.astype(">u8").tobytes()))
     fixed = pa.Array.from_buffers(pa.binary(16), len(hashes), [None, digits]).cast(pa.large_binary())
     digests = "id-" + pd.Series(fixed.view(pa.large_string()), index=identifiers.index, dtype=str)
-    kept = identifiers.str.fullmatch(f"(?:{PSEUDONYM})?")
+    kept = identifiers == ""
+    if identifiers.str.startswith("id-").any():
+        kept |= identifiers.str.fullmatch(PSEUDONYM)
     return digests.mask(kept, identifiers) if kept.any() else digests
 
 

@@ -133,8 +133,11 @@ def scan_column(name: str, cells: pd.Series, mark: DecimalMark | None) -> Scan:
                 return found(blanked, blanked, numbers, markers=markers)
 
     # Most cells of a large column are plain numbers or codes such as P123, and need no more work.
+    coded = values.str.fullmatch(_CODE).to_numpy()
+    if coded.all():
+        return found(values, pd.Series(pa.repeat("", len(values)), dtype=str), np.full(len(values), np.nan))
     usual = values.str.fullmatch(PLAIN if mark != "comma" else "[0-9]+").to_numpy()
-    unusual = ~usual & ~values.str.fullmatch(_CODE).to_numpy()
+    unusual = ~usual & ~coded
     words = tidied(values[unusual])
     missing = is_marker(words)
     markers = tuple(words[missing].unique())
