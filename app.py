@@ -3,6 +3,7 @@
 import streamlit as st
 from starlette.middleware import Middleware
 
+from biopsybench.paths import APP_ROOT
 from biopsybench.server.guard import Guard
 from biopsybench.server.routes import routes
 from pages.navigation import PUBLIC, run_pages
@@ -15,18 +16,12 @@ WORDMARK = """<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 150 24" width
 <text x="29" y="18" font-family="sans-serif" font-size="17" font-weight="600" fill="#2b8fad" textLength="118"
 lengthAdjust="spacingAndGlyphs">biopsybench</text></svg>"""
 
-# A table's own download would miss the audit record and the escaping of formulas. Streamlit's option for this
-# also takes away the buttons that copy a link or a formula and save a chart.
-NO_TABLE_DOWNLOAD = """<style>
-[data-testid=stElementToolbarButton]:has(button[aria-label^="Download as CSV"]) { display: none }
-</style>"""
-
 
 def main() -> None:
     # An emoji, because a Material icon would be fetched from Google.
     st.set_page_config(page_title="biopsybench", page_icon="🔬", layout="wide", initial_sidebar_state=230)
     st.logo(WORDMARK)
-    st.html(NO_TABLE_DOWNLOAD)
+    st.html(APP_ROOT / "pages" / "style.css")
     visitor = session.begin_run()
     with st.sidebar:
         show_visitor()

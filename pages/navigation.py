@@ -40,8 +40,6 @@ PUBLIC = ("home", "account")
 
 
 def _offered(name: str, visitor: "Visitor") -> bool:
-    if not (APP_ROOT / "pages" / f"{name}.py").exists():
-        return False
     return visitor.is_admin if name == "admin" else visitor.has_workspace or name in PUBLIC
 
 

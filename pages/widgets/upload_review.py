@@ -143,11 +143,12 @@ class Review:
         roles = {name: columns[name].role if name in columns else "ignored" for name in names}
         kinds = {name: columns[name].kind for name in names if roles[name] == "input"}
         top = self.table.cells.head(30)
+        kinds |= self._start.kinds
         form = pd.DataFrame(
             {
                 "Column": names,
                 "Role": [self._start.roles.get(name, roles[name]) for name in names],
-                "Type": [_KINDS.get(self._start.kinds.get(name) or kinds.get(name, "")) for name in names],
+                "Type": [_KINDS[kinds[name]] if name in kinds else None for name in names],
                 "First values": [
                     ", ".join([cell[:30] for cell in dict.fromkeys(top[name]) if cell][:5]) for name in names
                 ],

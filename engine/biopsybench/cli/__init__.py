@@ -2,7 +2,6 @@
 
 import sys
 from importlib import import_module
-from importlib.util import find_spec
 
 import typer
 
@@ -24,8 +23,6 @@ def build_app() -> typer.Typer:
         pretty_exceptions_enable=False,
     )
     for name in COMMANDS:
-        if not find_spec(f"biopsybench.cli.{name}"):
-            continue
         module = import_module(f"biopsybench.cli.{name}")
         if hasattr(module, "app"):
             app.add_typer(module.app, name=name)

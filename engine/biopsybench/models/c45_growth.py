@@ -127,7 +127,7 @@ class Grower:
             sizes = table.sum(axis=0)
             if (sizes >= self.min_leaf - EPSILON).sum() >= 2:
                 gain = (_bits(table.sum(axis=1)) - _bits(table).sum()) / total
-                yield _split(column, np.nan, gain, sizes, total)
+                yield _split(int(column), np.nan, gain, sizes, total)
 
     def _threshold_splits(self, cases: Cases, by_class: np.ndarray) -> Iterator[Split]:
         """Try every threshold of every ordered input at once. Arrays run by class, then input, then case."""
