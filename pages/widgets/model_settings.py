@@ -27,7 +27,8 @@ def settings_form(entry: "ModelEntry", preset: str, key: str) -> dict[str, Any]:
 def _control(field: dict[str, Any], default: Any, key: str) -> Any:
     forms = field.get("anyOf", [field])
     optional, form = {"type": "null"} in forms, forms[0]
-    label, common = field["title"], {"help": field.get("description"), "key": key, "persist_state": "session"}
+    label = field["title"]
+    common: dict[str, Any] = {"help": field.get("description"), "key": key, "persist_state": "session"}
     if "enum" in form:
         options = [*form["enum"], *[None] * optional]
         words = {option: str(option).replace("_", " ") for option in options}
@@ -37,12 +38,12 @@ def _control(field: dict[str, Any], default: Any, key: str) -> Any:
     if form.get("type") in ("integer", "number"):
         number = int if form["type"] == "integer" else float
         lowest, highest = (None if form.get(end) is None else number(form[end]) for end in ("minimum", "maximum"))
-        shown = {"format": "%g"} if number is float else {}
+        common["format"] = "%g" if number is float else None
         start = None if default is None else number(default)
         if optional:
             # Only a box that starts empty can be cleared.
             st.session_state.setdefault(key, start)
             start = None
-        return st.number_input(label, lowest, highest, start, placeholder="Not set", **shown, **common)
+        return st.number_input(label, lowest, highest, start, placeholder="Not set", **common)
     typed = st.text_input(label, "" if default is None else str(default), **common)
     return default if typed == str(default) else typed or (None if optional else "")

@@ -95,7 +95,7 @@ def _refuse_dead_link(kind: str, find: Callable[[str], "Item"]) -> None:
             find(linked)
         except InputError as error:
             st.error(plain(error))
-            st.button(f"Choose another {kind}", on_click=st.query_params.pop, args=[kind])
+            st.button(f"Choose another {kind}", on_click=st.query_params.__delitem__, args=[kind])
             st.stop()
 
 

@@ -102,8 +102,8 @@ def _split_plan(dataset: Dataset, key: str) -> tuple[SplitPlan, int]:
         plan["test_share"] = first.number_input("Held out (%)", 5, 90, 30, step=5, key="held out", **KEPT) / 100
     elif kind == "date":
         dates = dataset.cases["date"].dropna()
-        span = (each.date() for each in (dates.quantile(0.7), dates.min(), dates.max()))
-        plan["test_from"] = first.date_input("Test from", *span, key=f"test from {key}", **KEPT)
+        start, earliest, latest = (each.date() for each in (dates.quantile(0.7), dates.min(), dates.max()))
+        plan["test_from"] = first.date_input("Test from", start, earliest, latest, key=f"test from {key}", **KEPT)
     plan["repeats"] = second.number_input("Repeats", 1, MAX_REPEATS, 1, key="repeats", **KEPT)
     seed = third.number_input("Seed", 0, MAX_SEED, 0, help="The same seed gives the same result.", key="seed", **KEPT)
     st.caption("Every model gets the same split, and all rows of one patient stay on one side of it.")

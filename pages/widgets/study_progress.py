@@ -52,7 +52,7 @@ def _show_curve(curve: "Curve") -> None:
         for generation, islands in zip(curve.generations, curve.fitness, strict=True)
         for island, fitness in enumerate(islands, 1)
     ]
-    several = any(point["island"] > 1 for point in points)
+    several = any(len(islands) > 1 for islands in curve.fitness)
     colours = style.PALETTE if several else [style.colour(curve.model)]
     chart = {
         "title": f"{curve.model}, a line for each island" if several else curve.model,

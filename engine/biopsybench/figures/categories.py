@@ -16,8 +16,8 @@ def grouped_figure(
     colours, shown = style.colours(table["model"].unique()), ".0%" if percent else ".2f"
     for place, (model, points) in enumerate(table.groupby("model", sort=False)):
         figure.add_scatter(
-            x=points[group].astype(str).map(style.text),
-            y=points[measure],
+            x=[style.text(each) for each in points[group]],
+            y=points[measure].to_numpy(),
             name=style.text(model),
             mode="markers",
             marker={"color": colours[model], "size": 9, "symbol": place % 8},

@@ -43,8 +43,8 @@ def band(
 
 def whiskers(table: pd.DataFrame, name: str, colour: str, mirrored: bool = False) -> dict[str, Any]:
     """Return error bars from the columns `name`, `name_lower` and `name_upper`. Mirror them to draw 1 − value."""
-    below = (table[name] - table[f"{name}_lower"]).clip(lower=0).to_numpy()
-    above = (table[f"{name}_upper"] - table[name]).clip(lower=0).to_numpy()
+    value, lower, upper = (table[name + end].to_numpy(float) for end in ("", "_lower", "_upper"))
+    below, above = (value - lower).clip(min=0), (upper - value).clip(min=0)
     if mirrored:
         below, above = above, below
     return {"array": above, "arrayminus": below, "color": colour, "thickness": 1.3, "width": 3}

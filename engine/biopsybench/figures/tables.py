@@ -14,7 +14,8 @@ SHARE, COUNT, DECIMAL = ".1%", ",.0f", ".3f"
 def estimates(table: pd.DataFrame, name: str, shown: str) -> list[str]:
     """Format the column `name` with its limits, which are `name_lower` and `name_upper`, or `lower` and `upper`."""
     limits = [f"{name}_lower", f"{name}_upper"] if f"{name}_lower" in table else ["lower", "upper"]
-    return [Estimate(name, *values).text(shown) for values in table[[name, *limits]].to_numpy(float)]
+    columns = (table[each].to_numpy(float) for each in (name, *limits))
+    return [Estimate(name, *values).text(shown) for values in zip(*columns, strict=True)]
 
 
 def p_values(values: pd.Series) -> list[str]:

@@ -53,7 +53,7 @@ class Model(BaseEstimator):
     def from_state(cls, state: dict[str, Any]) -> Self:
         restored = from_plain(state)
         model = cls(**restored["settings"])
-        vars(model).update({name: value for name, value in restored["learned"].items() if name.endswith("_")})
+        model.__dict__.update({name: value for name, value in restored["learned"].items() if name.endswith("_")})
         return model
 
     def _learn_encoding(self, X: Any) -> Encoding:

@@ -32,7 +32,7 @@ def show_categories(view: View) -> None:
         persist_state="session",
     )
     st.caption(READINGS[reading][1])
-    downgrade = _second_look(view) if reading == "second_look" else None
+    downgrade = _second_look(view) if reading == "second_look" else ()
     table = view.intervals(comparison.birads, view.rule, downgrade)
     if reading == "second_look":
         # It is a rule for every category at once, and is read beside her own cut-off.

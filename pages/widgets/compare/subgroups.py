@@ -4,17 +4,19 @@ import streamlit as st
 
 from biopsybench.figures.tables import count_headings, counts_table
 from biopsybench.tables.export import to_csv
+from biopsybench.tables.schema import Role
 from pages.widgets.compare.cases import clickable_counts, list_cases
 from pages.widgets.compare.categories import show_by_group
 from pages.widgets.compare.view import View
 from pages.widgets.downloads import download
 from pages.widgets.text import plain
 
+ROLES: tuple[Role, ...] = ("site", "input", "date", "assessment", "ignored")
+
 
 def show_subgroups(view: View) -> None:
     dataset, comparison = view.result.dataset, view.comparison
-    roles = ("site", "input", "date", "assessment", "ignored")
-    columns = {column.name: column for role in roles for column in dataset.with_role(role)}
+    columns = {column.name: column for role in ROLES for column in dataset.with_role(role)}
     if not columns:
         st.info("These data have no column to group by.")
         return
