@@ -90,7 +90,7 @@ def _show_figures(info: StudyInfo, report: Report) -> None:
             make = partial(picture, figures[name].drawn, kind)
             download(kind.upper(), f"{name}.{kind}", make, item_id=info.id)
         download("All figures", f"{info.name} figures.zip", partial(figures_zip, report), item_id=info.id)
-    st.image(svg_address(figures[name]), width=760)
+    st.image(svg_address(figures[name]), width=760, alt=figures[name].caption)
     st.caption(f"{plain(figures[name].caption)} Files are 170 mm wide, and a PNG has {DOTS_PER_INCH} dots per inch.")
 
 
