@@ -10,6 +10,8 @@ from typing import Annotated, Any, Literal, Self
 import numpy as np
 from pydantic import BaseModel, Field, StringConstraints, model_validator
 
+from biopsybench.prose import capital
+
 DIAGNOSES = ("benign", "malignant")
 # Lets three thirds be typed as 0.333.
 SUM_TOLERANCE = 0.0011
@@ -51,7 +53,7 @@ class Clue(Part, frozen=True):
     @property
     def title(self) -> str:
         words = self.name.replace("_", " ")
-        return self.label or words[0].upper() + words[1:]
+        return self.label or capital(words)
 
     def rows(self, diagnosis: str) -> list[Row]:
         given = getattr(self, diagnosis)

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 import typer
 
 from biopsybench.cli.options import Cluster, Out, Seed, Workers, say
+from biopsybench.prose import uncapital
 
 if TYPE_CHECKING:
     from biopsybench.papers.experiment import Experiment, Reproduction
@@ -48,9 +49,7 @@ def command(
         dataset, results = given.get(experiment.name) or load_example(experiment.example), {}
         for variant, study in experiment.studies(dataset, plan, seed).items():
             fits = len(study.models) * (runs * folds + 1)
-            say(
-                f"{experiment.title}, {variant[0].lower()}{variant[1:]}: {fits:,} fits on {len(dataset.cells):,} cases."
-            )
+            say(f"{experiment.title}, {uncapital(variant)}: {fits:,} fits on {len(dataset.cells):,} cases.")
             results[variant] = run_with_progress(dataset, study, workers, cluster)
         reproduction = experiment.reproduction(results)
         predictions = pd.concat([result.predictions.assign(variant=variant) for variant, result in results.items()])

@@ -9,6 +9,7 @@ from biopsybench.evaluation.labels import is_interpolated, metric_label
 from biopsybench.evaluation.metrics import HIGH_SENSITIVITIES, pairs
 from biopsybench.evaluation.panel import Panel
 from biopsybench.evaluation.rule import PUBLISHED_SENSITIVITY
+from biopsybench.prose import capital, uncapital
 from biopsybench.tables.schema import Words
 
 LEVEL = 0.05
@@ -44,10 +45,6 @@ def number(count: float) -> str:
 
 def counted(count: float, one: str, several: str) -> str:
     return f"{number(count)} {one if number(count) == '1' else several}"
-
-
-def capital(text: str) -> str:
-    return text[:1].upper() + text[1:]
 
 
 def called(panel: Panel, name: str) -> str:
@@ -89,7 +86,7 @@ def verdicts(
 
 def _verdict(panel: Panel, row: Any) -> str:
     label = metric_label(row.metric)
-    label = label if label.startswith(("AUC", "Brier")) else label[0].lower() + label[1:]
+    label = label if label.startswith(("AUC", "Brier")) else uncapital(label)
     a, b, gap = row.model_a, row.model_b, Estimate("", row.difference, row.lower, row.upper)
     if isnan(row.p_adjusted):
         return f"The {label} of {called(panel, a)} and {called(panel, b)} cannot be compared on the cases they share."

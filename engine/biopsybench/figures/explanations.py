@@ -8,6 +8,7 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from biopsybench.figures import style
+from biopsybench.prose import capital
 from biopsybench.tables.schema import Words
 
 ROW_HEIGHT = 36
@@ -15,7 +16,7 @@ LABEL_WIDTH = 34
 
 
 def importance_figure(importance: pd.DataFrame, model: str, measure: str = "AUC") -> go.Figure:
-    drawn = style.figure(f"{measure[0].upper()}{measure[1:]} lost when the input is shuffled")
+    drawn = style.figure(f"{capital(measure)} lost when the input is shuffled")
     estimates = importance[["loss", "lower", "upper"]].to_numpy()
     return add_estimates(drawn, importance["input"].tolist(), estimates, style.colour(model), 0, ".3f")
 

@@ -7,6 +7,7 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from biopsybench.figures import style
+from biopsybench.prose import capital
 
 
 def line(model: str, colour: str, x: pd.Series, y: pd.Series, hover: str, **more: Any) -> go.Scatter:
@@ -55,4 +56,4 @@ def diagonal(figure: go.Figure, top: float = 1.0) -> None:
 
 
 def capitalised(words: str) -> str:
-    return style.text(words[:1].upper() + words[1:])
+    return style.text(capital(words))

@@ -6,6 +6,7 @@ import pandas as pd
 
 from biopsybench.evaluation.estimate import Estimate
 from biopsybench.evaluation.labels import metric_label
+from biopsybench.prose import capital
 from biopsybench.tables.schema import Words
 
 SHARE, COUNT, DECIMAL = ".1%", ",.0f", ".3f"
@@ -23,7 +24,7 @@ def p_values(values: pd.Series) -> list[str]:
 
 
 def count_headings(words: Words) -> dict[str, str]:
-    positives, negative = _capital(words.positive_plural), _capital(words.negative)
+    positives, negative = capital(words.positive_plural), capital(words.negative)
     return {
         "tp": f"{positives} found",
         "fn": f"{positives} missed",
@@ -38,10 +39,10 @@ def decisions_table(decisions: pd.DataFrame, words: Words) -> pd.DataFrame:
     return pd.DataFrame(
         {
             "Model": decisions["model"].tolist(),
-            **({f"{_capital(words.units)} scored": totals} if len(set(totals)) > 1 else {}),
-            f"{_capital(words.negative)} {words.procedures} spared": estimates(decisions, "spared", COUNT),
-            f"{_capital(words.positive_plural)} missed": estimates(decisions, "missed", COUNT),
-            f"{_capital(words.positive_plural)} among the spared": estimates(decisions, "risk", SHARE),
+            **({f"{capital(words.units)} scored": totals} if len(set(totals)) > 1 else {}),
+            f"{capital(words.negative)} {words.procedures} spared": estimates(decisions, "spared", COUNT),
+            f"{capital(words.positive_plural)} missed": estimates(decisions, "missed", COUNT),
+            f"{capital(words.positive_plural)} among the spared": estimates(decisions, "risk", SHARE),
             "Sensitivity": estimates(decisions, "sensitivity", SHARE),
             "Specificity": estimates(decisions, "specificity", SHARE),
         }
@@ -90,7 +91,7 @@ def against_reader_table(table: pd.DataFrame, words: Words, heading: str = "Mode
             "Model": table["model"].tolist(),
             "Measure": table["measure"].tolist(),
             heading: [f"{value:.1%}" for value in table["model_value"]],
-            f"{_capital(words.reader)}'s": [f"{value:.1%}" for value in table["reader_value"]],
+            f"{capital(words.reader)}'s": [f"{value:.1%}" for value in table["reader_value"]],
             "Difference, in points": estimates(100 * table[["difference", "lower", "upper"]], "difference", "+.1f"),
             "p, Holm-adjusted": p_values(table["p_adjusted"]),
             "Non-inferior": [
@@ -105,7 +106,7 @@ def reclassification_headings(words: Words) -> dict[str, str]:
     return {
         "both": "Both flag",
         "model_only": "Model alone",
-        "reader_only": f"{_capital(words.reader)} alone",
+        "reader_only": f"{capital(words.reader)} alone",
         "neither": "Neither",
     }
 
@@ -119,8 +120,8 @@ def reclassification_table(table: pd.DataFrame, words: Words) -> pd.DataFrame:
 def category_rates_table(rates: pd.DataFrame, words: Words) -> pd.DataFrame:
     shown = {
         "Category": rates["category"].astype(str).tolist(),
-        _capital(words.units): [_count(each) for each in rates["n"]],
-        _capital(words.positive_plural): [_count(each) for each in rates["positives"]],
+        capital(words.units): [_count(each) for each in rates["n"]],
+        capital(words.positive_plural): [_count(each) for each in rates["positives"]],
         "Observed": estimates(rates, "rate", SHARE),
     }
     if rates["expected_upper"].notna().any():
@@ -150,7 +151,7 @@ def prevalence_table(table: pd.DataFrame, words: Words) -> pd.DataFrame:
             "PPV": estimates(table, "ppv", SHARE),
             "NPV": estimates(table, "npv", ".2%"),
             "Flagged per 1,000": [f"{each:,.0f}" for each in table["flagged"]],
-            f"{_capital(words.positive_plural)} missed per 1,000": [f"{each:,.1f}" for each in table["missed"]],
+            f"{capital(words.positive_plural)} missed per 1,000": [f"{each:,.1f}" for each in table["missed"]],
         }
     )
 
@@ -158,7 +159,3 @@ def prevalence_table(table: pd.DataFrame, words: Words) -> pd.DataFrame:
 def _count(value: float) -> str:
     # A mean over repeats need not be whole.
     return f"{value:,.1f}".removesuffix(".0")
-
-
-def _capital(words: str) -> str:
-    return words[:1].upper() + words[1:]

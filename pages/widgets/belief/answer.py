@@ -12,6 +12,7 @@ from biopsybench.belief.reading import Reading
 from biopsybench.errors import InputError
 from biopsybench.figures.belief_curve import curve_svg
 from biopsybench.figures.belief_schematics import data_uri
+from biopsybench.prose import capital
 from pages.widgets.text import plain
 
 _MEASURES = (
@@ -62,7 +63,7 @@ def show_glance(case: Case, key: str) -> None:
 def teaching_note(network: Network) -> None:
     if network.teaching:
         lead, _, rest = wording.TEACHING.partition(": ")
-        st.markdown(f":orange-badge[**{lead}**] :small[{rest[0].upper()}{rest[1:]}]")
+        st.markdown(f":orange-badge[**{lead}**] :small[{capital(rest)}]")
 
 
 def show_curves(readings: Mapping[str, Reading], width: int = 380, height: int = 280) -> None:
