@@ -9,6 +9,7 @@ import typer
 from biopsybench.cli.options import File, say
 from biopsybench.cli.results import check_out_file, write_file
 from biopsybench.cli.roles import Roles, load_table
+from biopsybench.cli.terminal import say_findings
 from biopsybench.errors import InputError
 
 if TYPE_CHECKING:
@@ -44,8 +45,7 @@ def command(
     frozen, table = read_model(model), load_table(file, Roles(sheet=sheet))
     given = _input_map(frozen.card, table, column or (), level or (), times or ())
     inputs, findings = read_inputs(frozen.card, NewCases(table, choices=Choices(decimal=decimal, dates=dates)), given)
-    for finding in (*table.findings, *findings):
-        say(f"{finding.level.capitalize()}: {finding.message}")
+    say_findings([*table.findings, *findings])
     write_file(to_csv(score_table(frozen, inputs)), out)
     say(f"Wrote the scores of {counted(len(inputs), 'row')} in {out}.")
 

@@ -8,6 +8,7 @@ import typer
 
 from biopsybench.cli.options import Out, StudyOptions, grouped, listed, printable, say
 from biopsybench.cli.roles import Roles, load_table
+from biopsybench.cli.terminal import progress_bar, say_findings
 from biopsybench.errors import InputError
 
 if TYPE_CHECKING:
@@ -68,8 +69,7 @@ def command(
         model_entry(choice.name).resolve(choice.settings)
     check_out(out)
     dataset = _measure(_plan(labels, roles, pictures), images, out / "drawings")
-    for finding in dataset.schema.findings:
-        say(f"{finding.level.capitalize()}: {finding.message}")
+    say_findings(dataset.schema.findings)
     write_tables({"measurements.csv": measurements(dataset)}, out)
     say(f"Measured {len(dataset.cells):,} and wrote measurements.csv in {out}.")
     if not measure_only:
@@ -113,9 +113,6 @@ def _layout(table: "Table", options: ImageOptions) -> "Layout":
 
 
 def _measure(plan: "Extraction", images: Path, drawings: Path) -> "Dataset":
-    from rich.console import Console
-    from rich.progress import Progress
-
     from biopsybench.imaging.extraction import extract
     from biopsybench.imaging.sources import open_source
 
@@ -124,16 +121,11 @@ def _measure(plan: "Extraction", images: Path, drawings: Path) -> "Dataset":
         drawing.save(drawings / f"row-{labels[0].row:05}.png", compress_level=1)
 
     drawn = plan.layout.centre or plan.layout.material == "nuclei"
-    console = Console(stderr=True)
-    with (
-        open_source(images) as source,
-        Progress(console=console, transient=True, disable=not console.is_terminal) as bar,
-    ):
+    with open_source(images) as source, progress_bar("Measuring") as advance:
         # Those of an earlier run would pass for this one's.
         for stale in drawings.glob("row-?????.png"):
             stale.unlink()
-        task = bar.add_task("Measuring", total=1)
-        dataset = extract(plan, source, lambda done: bar.update(task, completed=done), save if drawn else None)
+        dataset = extract(plan, source, advance, save if drawn else None)
     if drawn:
         say(f"Check the drawings in {drawings}.")
     return dataset

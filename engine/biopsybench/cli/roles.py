@@ -1,15 +1,13 @@
 """The options that say what a file's columns mean, and the reading of the file with them."""
 
-import contextlib
 import dataclasses
-import sys
-from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 import typer
 
-from biopsybench.cli.options import listed, say
+from biopsybench.cli.options import listed
+from biopsybench.cli.terminal import progress_bar, say_findings
 
 if TYPE_CHECKING:
     from biopsybench.tables.choices import Choices
@@ -58,20 +56,10 @@ class Roles:
         return Choices(**given)
 
 
-@contextlib.contextmanager
-def _progress(description: str) -> Iterator[Callable[[float], None]]:
-    from rich.console import Console
-    from rich.progress import Progress
-
-    with Progress(console=Console(stderr=True), transient=True, disable=not sys.stderr.isatty()) as bar:
-        task = bar.add_task(description, total=1)
-        yield lambda share: bar.update(task, completed=share)
-
-
 def load_table(file: Path, roles: Roles) -> "Table":
     from biopsybench.tables.reading import read_table
 
-    with _progress("Reading the file") as advance:
+    with progress_bar("Reading the file") as advance:
         return read_table(file, sheet=roles.sheet, on_progress=advance)
 
 
@@ -80,8 +68,8 @@ def load_dataset(file: "Path | Table", roles: Roles, *, quiet: bool = False, **o
     from biopsybench.tables.interpret import build_dataset
 
     table = load_table(file, roles) if isinstance(file, Path) else file
-    with _progress("Checking the columns") as advance:
+    with progress_bar("Checking the columns") as advance:
         dataset = build_dataset(table, roles.choices(table).but(**overrides), on_progress=advance)
-    for finding in () if quiet else dataset.schema.findings:
-        say(f"{finding.level.capitalize()}: {finding.message}")
+    if not quiet:
+        say_findings(dataset.schema.findings)
     return dataset

@@ -9,6 +9,7 @@ import typer
 from biopsybench.cli.options import StudyOptions, listed, printable, say
 from biopsybench.cli.report import reading_of, write_report
 from biopsybench.cli.results import Judging, check_out, write_results
+from biopsybench.cli.terminal import progress_bar
 from biopsybench.errors import InputError
 
 if TYPE_CHECKING:
@@ -45,17 +46,13 @@ def plan_study(names: Sequence[str], options: StudyOptions) -> "Study":
 
 
 def run_with_progress(dataset: "Dataset", study: "Study", workers: int | None, cluster: str | None) -> "StudyResult":
-    from rich.console import Console
-    from rich.progress import Progress
-
     from biopsybench.jobs.run import run_study
 
-    console, announced = Console(stderr=True), set()
-    with Progress(console=console, transient=True, disable=not console.is_terminal) as bar:
-        task = bar.add_task("Training", total=1)
+    announced = set()
+    with progress_bar("Training") as advance:
 
         def on_progress(progress: "JobProgress") -> None:
-            bar.update(task, completed=progress.fraction, description=f"{progress.done} of {progress.total} fits")
+            advance(progress.fraction, f"{progress.done} of {progress.total} fits")
             if progress.waiting_for and progress.waiting_for not in announced:
                 announced.add(progress.waiting_for)
                 say(f"Waiting for {progress.waiting_for}.")

@@ -1,0 +1,31 @@
+"""What a command shows on standard error while it works."""
+
+import contextlib
+import sys
+from collections.abc import Iterable, Iterator
+from typing import TYPE_CHECKING, Protocol
+
+from biopsybench.cli.options import say
+
+if TYPE_CHECKING:
+    from biopsybench.tables.schema import Finding
+
+
+class Advance(Protocol):
+    def __call__(self, share: float, description: str | None = None, /) -> None: ...
+
+
+@contextlib.contextmanager
+def progress_bar(description: str) -> Iterator[Advance]:
+    """Yield a function that takes the share done, and perhaps a new description."""
+    from rich.console import Console
+    from rich.progress import Progress
+
+    with Progress(console=Console(stderr=True), transient=True, disable=not sys.stderr.isatty()) as bar:
+        task = bar.add_task(description, total=1)
+        yield lambda share, description=None: bar.update(task, completed=share, description=description)
+
+
+def say_findings(findings: Iterable["Finding"]) -> None:
+    for finding in findings:
+        say(f"{finding.level.capitalize()}: {finding.message}")
