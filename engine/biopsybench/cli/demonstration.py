@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from biopsybench.cli.options import Workers, printable, say
-from biopsybench.cli.results import check_out
+from biopsybench.cli.output import check_out
 from biopsybench.cli.training import run_with_progress
 
 

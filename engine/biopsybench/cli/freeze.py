@@ -16,7 +16,7 @@ from biopsybench.cli.options import (
     printable,
     say,
 )
-from biopsybench.cli.results import check_out_file, write_file
+from biopsybench.cli.output import check_out_file, write_file
 from biopsybench.cli.roles import Roles, load_dataset
 from biopsybench.cli.training import plan_study, run_with_progress
 

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 import typer
 
 from biopsybench.cli.options import File, say
-from biopsybench.cli.results import check_out_file, write_file
+from biopsybench.cli.output import check_out_file, write_file
 from biopsybench.cli.roles import Roles, load_table
 from biopsybench.cli.terminal import say_findings
 from biopsybench.errors import InputError

@@ -7,7 +7,8 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from biopsybench.cli.options import File, Models, Out, StudyOptions, grouped, listed, printable, say
-from biopsybench.cli.results import print_metrics, write_tables
+from biopsybench.cli.output import write_tables
+from biopsybench.cli.results import print_metrics
 from biopsybench.cli.roles import Roles, load_dataset
 from biopsybench.cli.training import print_formulas, run_and_write
 from biopsybench.errors import InputError

@@ -57,7 +57,7 @@ def command(
     measure_only: Annotated[bool, typer.Option("--measure-only", help="Measure and draw, and train nothing.")] = False,
 ) -> None:
     """Measure mammogram regions or FNA slides, and compare models on them."""
-    from biopsybench.cli.results import check_out, write_tables
+    from biopsybench.cli.output import check_out, write_tables
     from biopsybench.cli.training import plan_study, run_and_write
     from biopsybench.imaging.cells import measurements
     from biopsybench.models.registry import model_entry
@@ -134,7 +134,7 @@ def _measure(plan: "Extraction", images: Path, drawings: Path) -> "Dataset":
 def _write(result: "StudyResult", out: Path) -> None:
     import pandas as pd
 
-    from biopsybench.cli.results import write_tables
+    from biopsybench.cli.output import write_tables
     from biopsybench.cli.training import write_comparison
     from biopsybench.figures.images import lesion_types_table
     from biopsybench.imaging.honesty import by_lesion_type, swings

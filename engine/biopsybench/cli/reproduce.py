@@ -31,7 +31,7 @@ def command(
     """Run the papers' experiments, and lay our figures beside the published ones."""
     import pandas as pd
 
-    from biopsybench.cli.results import check_out, write_tables
+    from biopsybench.cli.output import check_out, write_tables
     from biopsybench.cli.roles import Roles, load_dataset
     from biopsybench.cli.training import run_with_progress
     from biopsybench.errors import InputError

@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from biopsybench.cli.options import Cluster, Report, Workers, printable, say
+from biopsybench.cli.output import check_out, write_tables
 from biopsybench.cli.report import write_report
-from biopsybench.cli.results import check_out, write_tables
 from biopsybench.cli.roles import Roles, load_table
 from biopsybench.cli.training import run_with_progress
 from biopsybench.errors import InputError

@@ -1,7 +1,6 @@
 """The result files and the printed summary, for every command that judges scores."""
 
 import dataclasses
-import tempfile
 from collections.abc import Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -9,6 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from biopsybench.cli.options import listed, printable, say
+from biopsybench.cli.output import write_tables
 from biopsybench.errors import InputError
 
 if TYPE_CHECKING:
@@ -47,33 +47,6 @@ class Judging:
         return (low, high), self.rule().sensitivity or PUBLISHED_SENSITIVITY
 
 
-def check_out(out: Path) -> None:
-    """Refuse a folder that cannot take the results, before any time is spent on them."""
-    nearest = next(folder for folder in (out, *out.absolute().parents) if folder.exists())
-    if not nearest.is_dir():
-        raise InputError(f"{nearest} is a file, so the results cannot go in {out}. Give --out a folder.")
-    try:
-        tempfile.TemporaryFile(dir=nearest).close()
-    except OSError as error:
-        raise InputError(f"Nothing can be written in {nearest}: {error.strerror}. Give --out another folder.") from None
-
-
-def check_out_file(out: Path, *sources: Path) -> None:
-    if out.exists() and not out.is_file():
-        raise InputError(f"{out} is a folder or a device. Give --out the name of a file.")
-    if out.exists() and any(out.samefile(source) for source in sources):
-        raise InputError(f"{out} is being read, and would be overwritten. Give --out another name.")
-    check_out(out.parent)
-
-
-def write_file(content: bytes, out: Path) -> None:
-    """Replace the file whole or not at all."""
-    out.parent.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(dir=out.parent) as draft:
-        Path(draft, out.name).write_bytes(content)
-        Path(draft, out.name).replace(out)
-
-
 def write_results(
     comparison: "Comparison", out: Path, rule: "Rule | None" = None, judging: Judging | None = None
 ) -> None:
@@ -96,18 +69,6 @@ def write_results(
     if "sites.csv" in tables:
         print_sites(tables["sites.csv"])
     say(f"Wrote {', '.join(tables)} in {out}.")
-
-
-def write_tables(tables: "dict[str, pd.DataFrame]", out: Path) -> None:
-    """Write all the files or none, so that a full disk cannot leave half of one run beside half of another."""
-    from biopsybench.tables.export import to_csv
-
-    out.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(dir=out) as draft:
-        for name, table in tables.items():
-            Path(draft, name).write_bytes(to_csv(table))
-        for name in tables:
-            Path(draft, name).replace(out / name)
 
 
 def print_sites(sites: "pd.DataFrame") -> None:

@@ -6,8 +6,9 @@ from typing import Annotated
 import typer
 
 from biopsybench.cli.options import File, Out, Report, Seed, grouped, listed
+from biopsybench.cli.output import check_out
 from biopsybench.cli.report import reading_of, write_report
-from biopsybench.cli.results import Judging, check_out, write_results
+from biopsybench.cli.results import Judging, write_results
 from biopsybench.cli.roles import Roles, load_dataset, load_table
 from biopsybench.errors import InputError
 

@@ -7,8 +7,9 @@ from typing import TYPE_CHECKING
 import typer
 
 from biopsybench.cli.options import StudyOptions, listed, printable, say
+from biopsybench.cli.output import check_out
 from biopsybench.cli.report import reading_of, write_report
-from biopsybench.cli.results import Judging, check_out, write_results
+from biopsybench.cli.results import Judging, write_results
 from biopsybench.cli.terminal import progress_bar
 from biopsybench.errors import InputError
 
