@@ -12,8 +12,9 @@ from biopsybench.figures.roc import roc_figure
 from biopsybench.figures.tables import COUNT, decisions_table
 from biopsybench.figures.usefulness import outcomes_figure
 from biopsybench.reports.demonstration.story import FOLDER, FROZEN, Story, shipped_story
+from pages.widgets.answer_card import show_figures
 from pages.widgets.charts import show
-from pages.widgets.compare.answer import show_figures, show_headline
+from pages.widgets.compare.answer import show_headline
 from pages.widgets.downloads import download
 from pages.widgets.pickers import remember
 from pages.widgets.session import visitor, workspace

@@ -11,7 +11,7 @@ from biopsybench.prognosis.files import result_files
 from biopsybench.studies.plan import MAX_FOLDS
 from biopsybench.studies.results import StudyResult
 from biopsybench.tables.export import to_csv
-from pages.widgets.compare.answer import show_figures
+from pages.widgets.answer_card import show_card
 from pages.widgets.compare.formulas import evolved, show_formulas
 from pages.widgets.downloads import download
 from pages.widgets.prognosis import tabs
@@ -34,7 +34,8 @@ def show_prognosis(study_id: str, result: StudyResult) -> None:
         if result.study.main in result.failures:
             st.warning("The main model failed, so this study has no headline. The other models follow.")
         else:
-            _show_headline(wording.headline(comparison, horizon))
+            headline = wording.headline(comparison, horizon)
+            show_card(headline.answer, headline.figures, headline.sentences, headline.cautions)
     metrics = comparison.metrics(horizon)
     show_table(metrics_table(metrics), "How well each model foresees the outcome")
     explained = [
@@ -57,15 +58,6 @@ def show_prognosis(study_id: str, result: StudyResult) -> None:
         for name, label in (FILES | (CURVE_FILES if horizon and comparison.curves else {})).items():
             download(f"{label} (CSV)", name, partial(_file, result, horizon, name), key=name, item_id=study_id)
     st.caption(" ".join(map(plain, wording.notes(comparison))))
-
-
-def _show_headline(headline: wording.Headline) -> None:
-    with st.container(border=True):
-        st.subheader(plain(headline.answer), anchor=False)
-        show_figures(headline.figures)
-        st.markdown(" ".join(map(plain, headline.sentences)))
-        if headline.cautions:
-            st.caption(" ".join(map(plain, headline.cautions)))
 
 
 def _sections(study_id: str, result: StudyResult, horizon: int | None) -> dict[str, Callable[[], None]]:
