@@ -9,6 +9,7 @@ from biopsybench.studies.importance import describe_importance, permutation_impo
 from biopsybench.tables.export import to_csv
 from pages.widgets.charts import show
 from pages.widgets.downloads import download
+from pages.widgets.model_picker import pick_trained
 from pages.widgets.model_views import show_choices, show_view
 from pages.widgets.pickers import nothing_yet, pick_study
 from pages.widgets.prognosis.explaining import show_prognosis_view
@@ -25,10 +26,7 @@ for failed, reason in result.failures.items():
 if not result.trained:
     nothing_yet("This study has no trained model to look into. Choose another, or train one.", "train", "Train models")
 
-titles = {label: f"{result.entry(label).title} · {label}" for label in result.trained}
-label = st.selectbox(
-    "Model", titles, format_func=titles.__getitem__, key=f"explained {info.id}", persist_state="session"
-)
+label = pick_trained(result, result.trained, f"explained {info.id}")
 entry = result.entry(label)
 st.caption(f"{plain(entry.description)} Source: {plain(entry.source)}.")
 

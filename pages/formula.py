@@ -2,6 +2,7 @@
 
 import streamlit as st
 
+from pages.widgets.model_picker import pick_trained
 from pages.widgets.pickers import nothing_yet, pick_study
 from pages.widgets.text import plain
 
@@ -11,19 +12,15 @@ evolved = [choice.label for choice in result.study.models if choice.name in ("gp
 for failed in evolved:
     if failed in result.failures:
         st.error(f"{plain(failed)} failed, so it has no formula. {plain(result.failures[failed])}")
-titles = {label: f"{result.entry(label).title} · {label}" for label in evolved if label in result.trained}
-if not titles:
+labels = [label for label in evolved if label in result.trained]
+if not labels:
     nothing_yet("This study has no evolved formula. Choose another, or train GP or DGP.", "train", "Train models")
 
 # Loaded only now, so that an empty page opens at once.
 from pages.widgets.formula import show_formula  # noqa: E402
 from pages.widgets.formula_explorer import pick_from_front, show_answer, show_tabs  # noqa: E402
 
-label = next(iter(titles))
-if len(titles) > 1:
-    label = st.selectbox(
-        "Model", titles, format_func=titles.__getitem__, key=f"formula {info.id}", persist_state="session"
-    )
+label = pick_trained(result, labels, f"formula {info.id}") if len(labels) > 1 else labels[0]
 
 answer = st.container()
 explored = pick_from_front(info, result, label)

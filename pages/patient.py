@@ -5,6 +5,7 @@ import streamlit as st
 from biopsybench.frozen.freezing import READS_PIXELS, freezable, freeze
 from biopsybench.store.frozen_models import KIND, source_datasets
 from pages.widgets.frozen.picking import held, pick_model
+from pages.widgets.model_picker import pick_trained
 from pages.widgets.patient.view import show_patient
 from pages.widgets.pickers import nothing_yet, pick_study
 from pages.widgets.session import workspace
@@ -33,7 +34,8 @@ else:
         info, result = pick_study(trained=True)
     if not (labels := freezable(result)):
         nothing_yet(f"Every model of this study failed, or {READS_PIXELS}. Choose another.", "train", "Train models")
-    main = right.selectbox("Model", labels, key=f"patient model {info.id}", persist_state="session")
+    with right:
+        main = pick_trained(result, labels, f"patient model {info.id}")
     models = held(info.id, lambda: [freeze(result, label) for label in labels])
     ordered = sorted(models, key=lambda each: each.card.label != main)
     show_patient(ordered, result.dataset, study=result)
