@@ -13,7 +13,7 @@ from websockets.asyncio.client import connect
 
 PATIENCE_SECONDS = 120
 # The field of WidgetState in which a browser sends each kind of control's choice.
-_FIELDS = {"tabs": "string_value", "selectbox": "string_value", "radio": "string_value"}
+_FIELDS = {"tabs": "string_value", "selectbox": "string_value", "radio": "string_value", "checkbox": "bool_value"}
 
 
 class PageError(Exception):
@@ -36,10 +36,11 @@ class Tab:
         self._opening = connect(
             address, subprotocols=["streamlit"], additional_headers=headers, max_size=None, proxy=None
         )
-        self._page, self._query = "", ""
+        self._page, self._page_hash, self._query = "", "", ""
         self._cached: dict[str, ForwardMsg] = {}
         self._timers: dict[str, tuple[float, float]] = {}
         self._controls: dict[tuple[int, ...], Control] = {}
+        self._texts: dict[tuple[int, ...], str] = {}
         self._chosen: dict[str, WidgetState] = {}
 
     async def __aenter__(self) -> Self:
@@ -49,6 +50,9 @@ class Tab:
     async def __aexit__(self, *_: Any) -> None:
         await self._socket.close()
 
+    def says(self, words: str) -> bool:
+        return any(words in text for text in self._texts.values())
+
     def controls(self, kind: str, named: str = "") -> list[Control]:
         """Return the controls of a kind, in the page's order, that have these words in their label or key."""
         on_page = [control for _, control in sorted(self._controls.items())]
@@ -57,12 +61,12 @@ class Tab:
         raise PageError(f"{self._page} has no {kind} named '{named}'")
 
     async def open(self, page: str, query: str = "") -> None:
-        self._page, self._query, self._chosen = page, query, {}
+        self._page, self._page_hash, self._query, self._chosen = page, "", query, {}
         await self._run()
 
-    async def choose(self, control: Control, choice: str | float) -> None:
+    async def choose(self, control: Control, choice: str | float | tuple[float, float]) -> None:
         if control.kind == "slider":
-            value: dict[str, Any] = {"double_array_value": {"data": [choice]}}
+            value: dict[str, Any] = {"double_array_value": {"data": choice if isinstance(choice, tuple) else [choice]}}
         elif control.kind == "button_group":
             value = {"string_array_value": {"data": [choice]}}
         else:
@@ -86,7 +90,7 @@ class Tab:
     async def _run(self, fragment: str = "", by_timer: bool = False) -> None:
         """Return once the server has sent the last of the page."""
         state = {"page_name": self._page, "query_string": self._query, "cached_message_hashes": list(self._cached)}
-        state |= {"widget_states": {"widgets": list(self._chosen.values())}}
+        state |= {"page_script_hash": self._page_hash, "widget_states": {"widgets": list(self._chosen.values())}}
         request = BackMsg(rerun_script={**state, "fragment_id": fragment, "is_auto_rerun": by_timer})
         await self._socket.send(request.SerializeToString())
         problems = []
@@ -107,7 +111,9 @@ class Tab:
         message = self._cached[message.ref_hash] if message.ref_hash else message
         match message.WhichOneof("type"):
             case "new_session" if not message.metadata.run.fragment_ids:
-                self._controls, self._timers = {}, {}
+                self._controls, self._timers, self._texts = {}, {}, {}
+            case "navigation":
+                self._page_hash = message.navigation.page_script_hash
             case "page_info_changed":
                 self._query = message.page_info_changed.query_string
             case "auto_rerun":
@@ -125,9 +131,11 @@ class Tab:
             self._controls[place] = Control(block.tab_container.id, "tabs", "", [], delta.fragment_id)
         elif block.HasField("tab"):
             self._controls[place[:-1]].options.append(block.tab.label)
-        elif kind in ("selectbox", "radio", "button_group", "slider"):
-            options = [getattr(option, "content", option) for option in element.options]
+        elif kind in ("selectbox", "radio", "button_group", "slider", "checkbox"):
+            options = [getattr(option, "content", option) for option in getattr(element, "options", ())]
             self._controls[place] = Control(element.id, kind, element.label, options, delta.fragment_id)
+        elif kind == "markdown":
+            self._texts[place] = element.body
         elif kind == "exception":
             return [element.message]
         elif kind == "alert" and element.format == Alert.ERROR:

@@ -123,10 +123,10 @@ def test_pending_intervals_are_marked_and_never_belong_to_another_target(open_pa
     monkeypatch.setattr(intervals, "SCORES_AT_ONCE", 0)
     id = stored(result)
     page = open_page("compare", study=id)
-    for _ in range(300):
+    for _ in range(100):
         if "pending" not in words(page.run()):
             break
-        time.sleep(0.1)
+        time.sleep(0.3)
     assert result.comparison().headline().answer in words(page)
     page.button_group(key=f"rule {id}").set_value("paper").run()
     assert "Intervals are pending" in words(page)

@@ -32,6 +32,11 @@ class Intervals:
         self._wanted: set[Any] = set()
         self._missing: dict[Any, Callable[[], Any]] = {}
         self._notice = st.empty()
+        # Work in the background would slow the drawing. It resumes afterwards, from the last model that it finished.
+        for key in [key for key, work in self._work.items() if not work.future.done()]:
+            future, unwanted = self._work.pop(key)
+            future.cancel()
+            unwanted.set()
 
     def __call__(self, method: Callable[..., Result], *arguments: Any, **named: Any) -> Result:
         """Return the result with its intervals if they are ready, and otherwise without."""
@@ -45,24 +50,21 @@ class Intervals:
             finished: Future[Result] = Future()
             finished.set_result(method(*arguments, **named))
             self._work[key] = _Work(finished, Event())
-        if (work := self._work.get(key)) and work.future.done():
-            return work.future.result()
+        if key in self._work:
+            return self._work[key].future.result()
         self._missing[key] = partial(method, *arguments, **named)
         self._notice.caption(":material/hourglass_top: Intervals are pending. The estimates are final.")
         return None
 
     def follow(self) -> None:
-        """Call last: start what is missing, so that it does not slow the drawing, and redraw when it is there."""
+        """Call last: start what is missing, and redraw when it is there."""
         for key in self._work.keys() - self._wanted:
-            future, unwanted = self._work.pop(key)
-            future.cancel()
-            unwanted.set()
+            del self._work[key]
         # One thread a visitor, because each table reuses the draws of those above it.
         thread = st.session_state.setdefault("interval thread", ThreadPoolExecutor(1, "intervals"))
         for key, job in self._missing.items():
-            if key not in self._work:
-                unwanted = Event()
-                self._work[key] = _Work(thread.submit(_in_turn, job, unwanted), unwanted)
+            unwanted = Event()
+            self._work[key] = _Work(thread.submit(_in_turn, job, unwanted), unwanted)
         if self._missing:
             _redraw_when_done([self._work[key].future for key in self._missing])
 
