@@ -1,15 +1,22 @@
+import base64
 import gzip
+import io
 import json
 import pickle
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 import pytest
 
 from biopsybench.errors import InputError
-from biopsybench.frozen.files import VERSION, read_model, write_model
+from biopsybench.fitting.encoding import Encoding
+from biopsybench.fitting.state import from_plain, to_plain
+from biopsybench.frozen import files
+from biopsybench.frozen.files import VERSION, read_model, read_uploaded_model, write_model
 from biopsybench.frozen.freezing import freezable, freeze
 from biopsybench.frozen.model import checksum
+from biopsybench.frozen.novelty import Spread
 from biopsybench.models.logistic import LogisticClassifier
 from tests.frozen.models import EVERY_MODEL, example_model, small_model, study_of
 from tests.models import made_up
@@ -73,6 +80,11 @@ def test_a_model_that_now_computes_differently_fails_its_own_check(monkeypatch):
         (lambda: write_model(example_model()).replace(b'"threshold":0.', b'"threshold":0.0'), "was changed"),
         (lambda: rewritten(lambda file: file.update(version=VERSION + 1)), "Upgrade"),
         (lambda: rewritten(lambda file: file["card"].update(name="no_such_model")), "this version lacks"),
+        (lambda: rewritten(lambda file: file["card"].update(held_out=None)), "damaged"),
+        (lambda: rewritten(lambda file: file["card"]["held_out"].update(curves=[[], [], []])), "damaged"),
+        (lambda: rewritten(lambda file: file["card"]["spread"].update(centre=[0, 1])), "damaged"),
+        (lambda: rewritten(lambda file: file["card"]["profiles"][0].update(typical=["old"] * 3)), "damaged"),
+        (lambda: rewritten(lambda file: file["card"]["settings"].update(penalty="none at all")), "damaged"),
         (lambda: rewritten(lambda file: file["fit"]["learned"].pop("weights_")), "damaged"),
         (lambda: rewritten(lambda file: file["fit"]["learned"].update(intercept_=3.0)), "failed its own check"),
         (lambda: rewritten(lambda file: file["probes"]["answers"].update(score=[])), "failed its own check"),
@@ -88,3 +100,37 @@ def test_a_model_of_pixels_is_not_frozen():
     assert result.trained and not freezable(result)
     with pytest.raises(InputError, match="reads the images"):
         freeze(result, "single_stage")
+
+
+def test_an_upload_that_asks_for_too_much_memory_is_refused_from_outside(monkeypatch):
+    def spread_out(file):
+        # Under a megabyte of numbers, which broadcast to 860 MB.
+        scaling = [np.zeros((1500, 1, 1, 1)), np.ones((1, 200, 1, 1))]
+        file["fit"]["learned"]["scaling_"] = to_plain(scaling)
+
+    monkeypatch.setattr(files, "MAX_MEMORY", 500 * 10**6)
+    with pytest.raises(InputError, match="more memory"):
+        read_uploaded_model(rewritten(spread_out))
+    assert read_uploaded_model(write_model(example_model())).identity == example_model().identity
+
+
+def test_an_archive_does_not_pass_for_an_array():
+    np.savez_compressed(archive := io.BytesIO(), roots=np.zeros(9))
+    with pytest.raises(ValueError, match="magic"):
+        from_plain({"$array": base64.b64encode(archive.getvalue()).decode()})
+
+
+def test_no_file_is_written_that_could_not_be_read(monkeypatch):
+    monkeypatch.setattr(files, "MAX_MB", 0.001)
+    with pytest.raises(InputError, match="larger than"):
+        write_model(example_model())
+
+
+@pytest.mark.parametrize(("usual", "hers"), [(["oval", "round"], "star"), (["oval", "round"], None), ([0.0, 0.0], 1.0)])
+def test_the_covariances_do_not_give_away_a_woman_with_a_value_of_her_own(usual, hers):
+    def spread(finding):
+        inputs = pd.DataFrame({"age": np.arange(30.0, 131), "sign": [finding, *usual * 49, usual[0], usual[0]]})
+        return np.array(Spread.learn(Encoding.learn(inputs), inputs).covariance)[0]
+
+    # What goes with age is as if she had the commonest value.
+    np.testing.assert_allclose(np.trim_zeros(spread(hers)), np.trim_zeros(spread(usual[0])))

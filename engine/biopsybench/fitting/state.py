@@ -40,7 +40,8 @@ def from_plain(value: Any) -> Any:
         case {"$objects": objects}:
             return np.array(from_plain(objects), dtype=object)
         case {"$array": text}:
-            return np.load(io.BytesIO(base64.b64decode(text)), allow_pickle=False)
+            # np.load would also open a zip archive, which can unpack to any size.
+            return np.lib.format.read_array(io.BytesIO(base64.b64decode(text)), allow_pickle=False)
         case {"$items": items}:
             return {key: from_plain(each) for key, each in items}
         case dict():

@@ -1,9 +1,9 @@
 """Everything that a frozen model says about itself. This is a stored format: see `files.VERSION`."""
 
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
-from pydantic import BaseModel, Field
+from pydantic import BaseModel, Field, model_validator
 from scipy.special import expit, logit
 
 from biopsybench.evaluation.estimate import percent
@@ -21,7 +21,7 @@ class Source(BaseModel, frozen=True):
     name: str
     hash: str
     rows: int
-    patients: int
+    patients: int = Field(gt=0)
     positives: int
 
 
@@ -62,6 +62,14 @@ class Card(BaseModel, frozen=True, allow_inf_nan=False):
     threshold: float | None = None
     threshold_aim: str = ""
     recalibrations: tuple[Recalibration, ...] = ()
+
+    @model_validator(mode="after")
+    def _check_whole(self) -> Self:
+        if len({each.name for each in self.profiles}) < len(self.profiles):
+            raise ValueError("two inputs share a name")
+        if self.outcome_kind == "binary" and not (self.held_out and self.threshold is not None):
+            raise ValueError("a binary outcome needs a threshold and held-out results")
+        return self
 
     @property
     def columns(self) -> list[Column]:

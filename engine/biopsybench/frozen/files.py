@@ -12,14 +12,18 @@ from biopsybench.frozen.card import Card
 from biopsybench.frozen.model import FrozenModel, checksum
 from biopsybench.frozen.profile import made_up_cases
 from biopsybench.models.registry import model_entry
+from biopsybench.tables.watched import run_watched
 
 FORMAT = "biopsybench model"
 VERSION = 1
 MAX_MB = 200
+MAX_MEMORY = 2000 * 10**6
+MAX_SECONDS = 120
 PROBES = 24
 # Wide enough for another processor's rounding, and far narrower than any change that matters.
 TOLERANCE = 1e-6
 _AGAIN = "Get a fresh copy, or freeze the model again."
+_TRIAL = "import sys; from biopsybench.frozen.files import read_model; read_model(sys.stdin.buffer.read())"
 
 
 def write_model(model: FrozenModel) -> bytes:
@@ -34,24 +38,36 @@ def write_model(model: FrozenModel) -> bytes:
     }
     body = model.content | {"probes": probes}
     head = {"format": FORMAT, "version": VERSION, "holds_training_cases": model.holds_cases}
-    return json.dumps(head | {"checksum": checksum(body)} | body, separators=(",", ":")).encode()
+    written = json.dumps(head | {"checksum": checksum(body)} | body, separators=(",", ":")).encode()
+    if len(written) > MAX_MB * 10**6:
+        raise InputError(f"This model is larger than a model file may be, which is {MAX_MB} MB. Train a smaller one.")
+    return written
+
+
+def read_uploaded_model(content: bytes) -> FrozenModel:
+    """Try the file in a process of its own first: a few crafted numbers can ask for all of a server's memory."""
+    status, _ = run_watched(["-c", _TRIAL], content, MAX_MEMORY, MAX_SECONDS)
+    # After an ordinary refusal, reading it here gives the reason.
+    if status not in (0, 1):
+        raise InputError(f"Checking this model file takes more memory or time than any sound one needs. {_AGAIN}")
+    return read_model(content)
 
 
 def read_model(file: Path | bytes) -> FrozenModel:
     """Return the model, once it has given its probe cases the scores that it gave them when it was frozen."""
     parsed = _parse(file)
     body = {part: parsed.get(part) for part in ("card", "fit", "probes")}
-    if checksum(body) != parsed.get("checksum"):
-        raise InputError(f"This model file was changed after it was written. {_AGAIN}")
     try:
-        card = Card.model_validate(parsed["card"])
-        model = FrozenModel(card, model_entry(card.name, card.outcome_kind).estimator.from_state(parsed["fit"]))
-        agrees = _answers_as_before(model, **parsed["probes"])
+        if intact := checksum(body) == parsed.get("checksum"):
+            model = _restored(parsed)
+            agrees = _answers_as_before(model, **parsed["probes"])
     except Exception:
         # The file may hold anything, and the error's own text could quote the cases in it.
         raise InputError(f"This model file is damaged, or holds a model that this version lacks. {_AGAIN}") from None
+    if not intact:
+        raise InputError(f"This model file was changed after it was written. {_AGAIN}")
     if not agrees:
-        made_by = card.software.get("biopsybench", "another version")
+        made_by = model.card.software.get("biopsybench", "another version")
         raise InputError(
             "This model failed its own check: it no longer gives its probe cases the scores that it gave when frozen. "
             f"Use it with biopsybench {made_by}, or freeze it again."
@@ -74,6 +90,21 @@ def _parse(file: Path | bytes) -> dict[str, Any]:
     if parsed.get("version") != VERSION:
         raise InputError("This model file is in a later format than this version reads. Upgrade biopsybench.")
     return parsed
+
+
+def _restored(parsed: dict[str, Any]) -> FrozenModel:
+    """Refuse now what would otherwise break a page once the model is kept."""
+    card = Card.model_validate(parsed["card"])
+    entry = model_entry(card.name, card.outcome_kind)
+    entry.resolve(card.settings)
+    model = FrozenModel(card, entry.estimator.from_state(parsed["fit"]))
+    cases = made_up_cases(card.profiles, PROBES)
+    if card.spread:
+        card.spread.is_unusual(model.estimator.encoding_, cases[:1])
+    scores = model.scores(cases)
+    if scores.shape != (PROBES,) or (card.outcome_kind == "binary" and not ((scores >= 0) & (scores <= 1)).all()):
+        raise ValueError("its scores are not one risk for each case")
+    return model
 
 
 def _answers_as_before(model: FrozenModel, cases: dict[str, list[Any]], answers: dict[str, list[float]]) -> bool:

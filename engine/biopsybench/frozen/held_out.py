@@ -3,7 +3,7 @@
 from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
-from pydantic import BaseModel
+from pydantic import BaseModel, model_validator
 from scipy.special import logit
 
 if TYPE_CHECKING:
@@ -60,6 +60,12 @@ class HeldOut(BaseModel, frozen=True, allow_inf_nan=False):
     """By the reader's category."""
     curves: tuple[tuple[float, ...], tuple[float, ...], tuple[float, ...]]
     """The fields of `Densities`, along the log-odds."""
+
+    @model_validator(mode="after")
+    def _check_curves(self) -> Self:
+        if not 1 < min(map(len, self.curves)) == max(map(len, self.curves)):
+            raise ValueError("the densities do not fit their grid")
+        return self
 
     @classmethod
     def of(cls, result: "StudyResult", label: str) -> Self:

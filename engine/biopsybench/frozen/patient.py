@@ -6,12 +6,11 @@ import pandas as pd
 from biopsybench.evaluation.categories import EXPECTED
 from biopsybench.frozen.held_out import HeldOut
 from biopsybench.frozen.model import FrozenModel
-from biopsybench.frozen.novelty import UNUSUAL_SHARE
+from biopsybench.frozen.novelty import RARE_LEVEL, UNUSUAL_SHARE
 from biopsybench.frozen.profile import Profile, made_up_cases, written
 from biopsybench.tables.findings import counted
 
 GREY_ZONE = (0.3, 0.7)
-RARE_LEVEL = 5
 MOST_LEVELS = 30
 _SCORES_FOR_DRIVERS = 4000
 

@@ -5,7 +5,7 @@ from typing import Any, Self
 
 import numpy as np
 import pandas as pd
-from pydantic import BaseModel, model_validator
+from pydantic import BaseModel, NonNegativeInt, model_validator
 
 from biopsybench.tables.schema import Column
 
@@ -17,12 +17,12 @@ class Profile(BaseModel, frozen=True, allow_inf_nan=False):
     """One input. A number has `quantiles` at SHARES, and a category `counts` in the order of its levels."""
 
     column: Column
-    known: int
-    missing: int
+    known: NonNegativeInt
+    missing: NonNegativeInt
     quantiles: tuple[float, ...] = ()
     mean: float = 0.0
     sd: float = 0.0
-    counts: tuple[int, ...] = ()
+    counts: tuple[NonNegativeInt, ...] = ()
     typical: tuple[Value, Value, Value]
     """The median or the commonest level: among the negative cases, the positive ones, and all."""
 
@@ -31,6 +31,11 @@ class Profile(BaseModel, frozen=True, allow_inf_nan=False):
         quantiles = len(SHARES) if self.is_number and self.known else 0
         if len(self.quantiles) != quantiles or len(self.counts) != len(self.column.levels):
             raise ValueError("the summary does not fit the column")
+        typical = [each for each in self.typical if each is not None]
+        if not all(isinstance(each, float) if self.is_number else each in self.column.levels for each in typical):
+            raise ValueError("a typical value does not fit the column")
+        if not self.known + self.missing:
+            raise ValueError("the summary is of no cases")
         return self
 
     @classmethod

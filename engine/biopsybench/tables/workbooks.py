@@ -4,17 +4,11 @@ They are read in a process of their own: a few kilobytes can describe a sheet of
 would take the whole server down with it.
 """
 
-import contextlib
 import io
 import json
-import subprocess
-import sys
 import zipfile
-from concurrent.futures import ThreadPoolExecutor, wait
 from dataclasses import replace
 from pathlib import Path
-
-import psutil
 
 from biopsybench.errors import InputError
 from biopsybench.tables import limits
@@ -23,6 +17,7 @@ from biopsybench.tables.findings import quoted
 from biopsybench.tables.layout import find_table
 from biopsybench.tables.schema import Finding
 from biopsybench.tables.table import OnProgress, Table
+from biopsybench.tables.watched import run_watched
 
 _REFUSALS = {
     "password": "The workbook is protected by a password. Save a copy without one.",
@@ -58,26 +53,9 @@ def read_workbook(name: str, content: bytes, sheet: str | None, on_progress: OnP
 
 
 def _run_reader(content: bytes, *arguments: str) -> bytes:
-    command = [sys.executable, "-P", str(Path(__file__).with_name("workbook_reader.py")), *arguments]
-    pipe = subprocess.PIPE
-    with (
-        psutil.Popen(command, stdin=pipe, stdout=pipe, stderr=subprocess.DEVNULL) as reader,
-        ThreadPoolExecutor(1) as pool,
-    ):
-
-        def exchange() -> bytes:
-            with reader.stdin:
-                reader.stdin.write(content)
-            return reader.stdout.read(limits.MAX_BYTES + 1)
-
-        output = pool.submit(exchange)
-        with contextlib.suppress(psutil.NoSuchProcess):
-            while wait([output], timeout=0.02).not_done:
-                if reader.memory_info().rss > limits.MAX_WORKBOOK_MEMORY:
-                    reader.kill()
-        if len(output.result()) > limits.MAX_BYTES:
-            reader.kill()
-        # A signal ends it when memory runs out; an exception, when the file makes no sense.
-        if status := reader.wait():
-            raise InputError(_REFUSALS["damaged" if status == 1 else "large"])
-        return output.result()
+    reader = str(Path(__file__).with_name("workbook_reader.py"))
+    status, output = run_watched([reader, *arguments], content, limits.MAX_WORKBOOK_MEMORY)
+    # A signal ends it when memory runs out; an exception, when the file makes no sense.
+    if status:
+        raise InputError(_REFUSALS["damaged" if status == 1 else "large"])
+    return output
