@@ -147,8 +147,19 @@ def test_the_log_survives_deleting_the_study_freezing_again_and_trying_another_m
     other, _, attempt = try_once(freeze(study_of(training, "c45"), "c45"))
     assert attempt == len(stored.validation_log(workspace, first)) == 3
     workspace.delete(first.id)
-    assert (len(stored.validation_log(workspace, other)), workspace.erased_log_entries(other.id)) == (1, 2)
+    assert (len(stored.validation_log(workspace, other)), stored.count_validations(workspace, other)) == (1, 3)
     assert try_once(model)[2] == 4
+
+
+def test_neither_a_fresh_upload_nor_a_colleagues_copy_starts_the_count_again(lab, model):
+    new, attempts = dataset_of(site(1)), []
+    for workspace in (lab[0], *lab):
+        record, cases = stored.keep_model(workspace, model, "uploaded"), workspace.add_dataset(new)
+        study = stored.run_validation(workspace, record, model, prepare(model.card, new), cases)
+        attempts.append(validation_of(workspace.result(study)).attempt)
+        workspace.delete(record.id)
+        workspace.delete(cases)
+    assert attempts == [1, 2, 3]
 
 
 def test_a_model_that_holds_cases_is_shared_only_with_its_dataset(lab, model, training):

@@ -21,7 +21,6 @@ ANY_ITEM = {
     "unshare": lambda ws, id: ws.unshare(id, LAB),
     "append_log": lambda ws, id: ws.append_log(id, {}),
     "log": lambda ws, id: ws.log(id),
-    "erased_log_entries": lambda ws, id: ws.erased_log_entries(id),
     "set_draft": lambda ws, id: ws.set_draft("key", {}, parent=id),
 }
 BY_KIND = {

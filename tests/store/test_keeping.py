@@ -66,10 +66,10 @@ def test_deleting_a_dataset_lists_what_goes_and_leaves_no_byte_of_it(lab):
 
 
 def test_deleting_a_model_does_not_hide_that_it_had_a_log(lab):
-    old, new = (lab.first.save_record("model", name, {}, parent=lab.dataset).id for name in ("old", "new"))
-    lab.first.append_log(old, "validated")
-    lab.first.delete(old)
-    assert lab.first.erased_log_entries(new) == 1
+    model = lab.first.save_record("model", "old", {}).id
+    lab.first.append_log(model, "validated", "tries")
+    lab.first.delete(model)
+    assert (lab.second.count_logged("tries"), lab.second.count_logged("others")) == (1, 0)
 
 
 def test_removing_a_person_erases_her_work_and_her_uploads(lab):

@@ -1,10 +1,9 @@
 """Real deletion: an item, everything derived from it, and every copy in the log, in uploads and in memory."""
 
-from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
-from sqlalchemy import CTE, ColumnElement, Connection, delete, func, select, update
+from sqlalchemy import CTE, ColumnElement, Connection, delete, func, select
 
 from biopsybench.store.audit import note
 from biopsybench.store.cache import Cache
@@ -18,12 +17,6 @@ Erase = Callable[[ColumnElement[bool], str], None]
 def with_descendants(chosen: ColumnElement[bool]) -> CTE:
     family = select(items.c.id).where(chosen).cte("family", recursive=True)
     return family.union(select(items.c.id).where(items.c.parent_id == family.c.id))
-
-
-def oldest_ancestor(connection: Connection, id: str) -> str:
-    while parent := connection.scalar(select(items.c.parent_id).where(items.c.id == id)):
-        id = parent
-    return id
 
 
 class Eraser:
@@ -50,13 +43,7 @@ def _erase(connection: Connection, chosen: ColumnElement[bool], person: str) -> 
         items.c.id.in_(select(with_descendants(chosen)))
     )
     doomed = connection.execute(family).all()
-    lost: Counter[str] = Counter()
     for item in doomed:
         note(connection, person, "deleted", item, f"with {item.entries} log entries" if item.entries else "")
-        if item.entries:
-            lost[oldest_ancestor(connection, item.id)] += item.entries
-    # Deleting a model and freezing it again must not start a clean log unnoticed.
-    for id, count in lost.items():
-        connection.execute(update(items).where(items.c.id == id).values(erased_entries=items.c.erased_entries + count))
     connection.execute(delete(items).where(chosen))
     return [item.id for item in doomed]

@@ -104,11 +104,20 @@ def validation_log(workspace: Workspace, record: Record) -> list[Logged]:
     return sorted(logged, key=lambda each: each.at)
 
 
+def count_validations(workspace: Workspace, record: Record) -> int:
+    """Count those of the log, and those of deleted models or other people's copies from the same data."""
+    return workspace.count_logged(_topic(record))
+
+
+def _topic(record: Record) -> str:
+    return f"a validation of a model from data {listing(record).data_hash[:16]}"
+
+
 def run_validation(
     workspace: Workspace, record: Record, model: "FrozenModel", prepared: Prepared, dataset_id: str
 ) -> str:
     """Validate, store the study and log it, all before anyone sees a figure. Return the study's id."""
-    earlier = len(validation_log(workspace, record)) + workspace.erased_log_entries(record.id)
+    earlier = count_validations(workspace, record)
     result, dataset = validate(model, prepared, earlier + 1), prepared.dataset
     reached = merit(result, model.card.label)
     name = f"Validation {earlier + 1}: {model.card.label} on {dataset.schema.name}"
@@ -124,7 +133,7 @@ def run_validation(
         merit=reached,
     )
     try:
-        workspace.append_log(record.id, attempt.model_dump(mode="json"))
+        workspace.append_log(record.id, attempt.model_dump(mode="json"), _topic(record))
     except InputError:
         workspace.delete(study_id)
         raise

@@ -8,9 +8,8 @@ from sqlalchemy import Connection, Select, delete, func, insert, select
 
 from biopsybench.store.access import NotFound, visible
 from biopsybench.store.audit import note
-from biopsybench.store.erasing import oldest_ancestor
 from biopsybench.store.items import Item, Items, checked_name, grow
-from biopsybench.store.schema import drafts, items, log_entries, revisions
+from biopsybench.store.schema import drafts, events, items, log_entries, revisions
 
 _BUILT_IN_KINDS = ("dataset", "study", "task")
 
@@ -93,11 +92,13 @@ class Records(Items):
                 select(revisions.c.blob).where(*saved).order_by(revisions.c.number.desc()).limit(1)
             )
 
-    def append_log(self, id: str, body: Any) -> None:
+    def append_log(self, id: str, body: Any, topic: str = "") -> None:
         """Add to an item's log. Whoever may see the item adds to it and reads it, so an entry must hold no cases."""
         with self._writing() as connection:
-            self._require(connection, id)
+            item = self._require(connection, id)
             connection.execute(insert(log_entries).values(item_id=id, author=self.person.name, body=body))
+            if topic:
+                note(connection, self.person.name, "logged", item, topic)
 
     def log(self, id: str) -> list[LogEntry]:
         """Return an item's log, oldest first. Nobody can change or remove an entry."""
@@ -106,11 +107,11 @@ class Records(Items):
             self._require(connection, id)
             return [LogEntry(*row) for row in connection.execute(query.order_by(log_entries.c.id))]
 
-    def erased_log_entries(self, id: str) -> int:
-        """Count the log entries that went with deleted items of the same descent, such as models of one dataset."""
+    def count_logged(self, topic: str) -> int:
+        """Count the log entries ever made on a topic, by anyone. The audit record outlasts every deletion."""
         with self._reading() as connection:
-            ancestor = oldest_ancestor(connection, self._require(connection, id).id)
-            return connection.execute(select(items.c.erased_entries).where(items.c.id == ancestor)).scalar_one()
+            query = select(func.count()).where(events.c.action == "logged", events.c.detail == topic)
+            return connection.execute(query).scalar_one()
 
     def draft(self, key: str) -> Any:
         """Return what was last entered in a form, or None."""

@@ -9,7 +9,7 @@ from biopsybench.frozen.model import FrozenModel
 from biopsybench.frozen.recalibration import recalibrate
 from biopsybench.frozen.shift import NOTABLE, describe_shifts
 from biopsybench.frozen.validation import Overlap, Validation, validation_of
-from biopsybench.store.frozen_models import Logged, add_version, listing, validation_log
+from biopsybench.store.frozen_models import Logged, add_version, count_validations, listing, validation_log
 from biopsybench.store.records import Record
 from biopsybench.studies.results import StudyResult
 from biopsybench.tables.findings import counted
@@ -38,7 +38,7 @@ def show_results(record: Record, model: FrozenModel) -> None:
         _show_validation(record, model, own[st.selectbox("Validation", latest) if len(own) > 1 else latest[0]])
     else:
         st.info("This version has not been validated yet. Choose Validate above, and give it cases that it never saw.")
-    _show_log(log, workspace().erased_log_entries(record.id))
+    _show_log(log, count_validations(workspace(), record))
 
 
 def _show_validation(record: Record, model: FrozenModel, logged: Logged) -> None:
@@ -110,14 +110,16 @@ def _calibration_in_words(result: StudyResult) -> str:
     )
 
 
-def _show_log(log: list[Logged], erased: int) -> None:
+def _show_log(log: list[Logged], total: int) -> None:
     st.header("Validation log", anchor=False)
     st.write(
-        f"Models trained on these data have had {counted(len(log), 'validation')}. "
+        f"Models trained on these data have had {counted(total, 'validation')}. "
         "Report every one: the best of several tries flatters a model."
     )
-    if erased:
-        st.warning(f"The log of models that have since been deleted held {counted(erased, 'more validation')}.")
+    if (unlisted := total - len(log)) > 0:
+        st.warning(
+            f"Not listed: {counted(unlisted, 'validation')} of models that were deleted, or that you cannot open."
+        )
     rows = [
         {
             "No.": each.attempt.number,
