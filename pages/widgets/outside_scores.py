@@ -18,7 +18,7 @@ def scores_alone() -> None:
     table = upload_table("scores", "A table with the outcome and one or more columns of scores")
     if table is None or not (names := _score_columns(table)):
         return
-    dataset = confirm_dataset(table, "scores", Choices(inputs=tuple(names)))
+    dataset = confirm_dataset(table, "scores", Choices(inputs=tuple(names)), trains=False)
     if dataset is None:
         return
     if dataset.outcome_kind == "censored":

@@ -94,7 +94,7 @@ def _read(content: bytes, name: str, sheet: str | None) -> "Table | str":
 
 
 def confirm_dataset(
-    table: "Table", key: str, fixed: "Choices | None" = None, start: "Choices | None" = None
+    table: "Table", key: str, fixed: "Choices | None" = None, start: "Choices | None" = None, trains: bool = True
 ) -> "Dataset | None":
     """Ask any open questions and show the proposed roles to change. Return None while something is unsettled.
 
@@ -106,7 +106,7 @@ def confirm_dataset(
     review = st.session_state.get(f"{key} review")
     if review is None or review.table is not table:
         review = st.session_state[f"{key} review"] = Review(table, key, start)
-    return review.show(fixed or Choices())
+    return review.show(fixed or Choices(), trains)
 
 
 def finish_upload(key: str, stored_id: str) -> None:

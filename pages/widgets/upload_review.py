@@ -42,7 +42,7 @@ class Review:
     def remember(self, parent: str) -> None:
         session.workspace().set_draft(memory_key(self.table), worth_remembering(self._answers), parent)
 
-    def show(self, fixed: Choices) -> Dataset | None:
+    def show(self, fixed: Choices, trains: bool) -> Dataset | None:
         self._fixed, self._answers = fixed, Choices()
         summary = st.container()
         if self._is_remembered:
@@ -53,12 +53,12 @@ class Review:
             dataset = self._settle()
             if dataset is not None:
                 self._choose_meanings(dataset)
-                self._choose_roles(dataset)
+                self._choose_roles(dataset, trains)
                 self._choose_selection(dataset)
                 dataset = self._settle()
         if dataset is not None:
             summary.subheader(plain(headline(dataset)), anchor=False)
-            summary.markdown(plain(roles_in_words(dataset)))
+            summary.markdown(plain(roles_in_words(dataset, trains)))
             with findings:
                 show_findings(dataset.schema.findings)
         return dataset
@@ -136,7 +136,7 @@ class Review:
                     changes[value] = chosen
         self._answers = self._answers.but(meanings=self._answers.meanings | changes)
 
-    def _choose_roles(self, dataset: Dataset) -> None:
+    def _choose_roles(self, dataset: Dataset, trains: bool) -> None:
         columns = {column.name: column for column in dataset.schema.columns}
         taken = [name for name, column in columns.items() if column.role in ("outcome", "time")]
         names = [name for name in self.table.names if name not in taken]
@@ -154,7 +154,7 @@ class Review:
                 ],
             }
         )
-        st.caption("Double-click a role or a type to change it. Only inputs are given to the models.")
+        st.caption("Double-click a role or a type to change it." + " Only inputs are given to the models." * trains)
         edited = st.data_editor(
             form,
             column_config={

@@ -7,6 +7,7 @@ from biopsybench.frozen.mapping import InputMap, NewCases, read_inputs, suggest_
 from biopsybench.frozen.validation import prepare
 from biopsybench.tables.dataset import Dataset
 from biopsybench.tables.examples import example_path, load_example
+from biopsybench.tables.summary import roles_in_words
 from tests.frozen.models import dataset_of, example_model, table_of
 
 MASSES = pd.read_csv(example_path("mammographic"))
@@ -81,3 +82,14 @@ def test_a_model_is_refused_on_another_instrument_however_it_is_mapped():
     for given in (InputMap(columns), InputMap({"mean texture": "mean texture", "mean radius": "traced radius (mean)"})):
         with pytest.raises(InputError, match="made by biopsybench nuclei"):
             read(exported, given, "wdbc")
+
+
+def test_a_row_with_nothing_in_it_does_not_move_the_row_numbers_unannounced():
+    table = table_of(pd.DataFrame({"age": [67, None, 43], "shape": ["oval", None, "round"]}))
+    assert table.cells.index.tolist() == [1, 2]
+    assert "Skipped 1 empty line between the rows" in table.findings[0].message
+
+
+def test_cases_that_train_nothing_are_not_said_to(mammographic):
+    assert "Models learn from" in roles_in_words(mammographic)
+    assert "learn" not in roles_in_words(mammographic, trains=False)

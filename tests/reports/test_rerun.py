@@ -128,3 +128,15 @@ def test_public_files_come_back_too(shared, file):
     table = read_table(shared / "data" / "outside" / file)
     dataset = build_dataset(table, Choices(meanings={"normal": "leave out"}), key=b"another installation")
     assert Recipe.of(dataset).rebuild(table).hash == dataset.hash
+
+
+def test_a_remark_in_place_of_an_outcome_is_in_neither_the_recipe_nor_the_flow():
+    frame = pd.read_csv(FILE)
+    outcome = load_example("mammographic").with_role("outcome")[0].name
+    frame.loc[7, outcome] = "moved to Leeds"
+    table = read_table(frame.to_csv(index=False).encode(), "clinic.csv")
+    dataset = build_dataset(table, Choices(positive=("malignant",), negative=("benign",)))
+    recipe = Recipe.of(dataset)
+    assert "leeds" not in recipe.model_dump_json().lower()
+    assert recipe.rebuild(table).hash == dataset.hash
+    assert [each.excluded for each in dataset.schema.findings if each.excluded] == [(1, "another outcome")]

@@ -7,13 +7,12 @@ import pandas as pd
 from biopsybench.figures.flow import Stage
 from biopsybench.studies.results import StudyResult
 from biopsybench.tables.dataset import Dataset
+from biopsybench.tables.findings import FEWEST_NAMED
 from biopsybench.tables.schema import Column
 from biopsybench.tables.summary import headline
 
 MOST_INPUTS = 60
 MOST_LEVELS = 12
-# A rarer name of a category could single a woman out.
-FEWEST_NAMED = 5
 
 
 def lesions(dataset: Dataset) -> pd.DataFrame:

@@ -15,9 +15,7 @@ from biopsybench.tables.summary import headline, roles_in_words
 
 def data_methods(result: StudyResult) -> str:
     dataset = result.dataset
-    roles = roles_in_words(dataset)
-    if not result.study.split.trains:
-        roles = roles.partition(" Models learn from")[0].partition(" No column is an input")[0]
+    roles = roles_in_words(dataset, result.study.split.trains)
     sentences = [source(dataset), selection(dataset), dates(dataset), roles, dataset.schema.words.censoring]
     return " ".join(filter(None, [*sentences, assessment_use(result), missing_data(result)]))
 

@@ -20,12 +20,17 @@ class Recipe(BaseModel, frozen=True):
     hash: str
     rows: int
     description: Schema
-    """Without findings or categories, which can quote cells. Only the outcome keeps its words."""
+    """Without findings or categories, which can quote cells. Only the outcomes that count keep their words."""
 
     @classmethod
     def of(cls, dataset: Dataset) -> Self:
+        sides = (dataset.schema.words.positive, dataset.schema.words.negative)
         columns = tuple(
-            each if each.role == "outcome" else each.model_copy(update={"levels": (), "codes": {}})
+            each.model_copy(
+                update={"codes": {cell: label for cell, label in each.codes.items() if label or cell in sides}}
+                if each.role == "outcome"
+                else {"levels": (), "codes": {}}
+            )
             for each in dataset.schema.columns
         )
         description = dataset.schema.model_copy(update={"columns": columns, "findings": ()})
@@ -62,7 +67,9 @@ class Recipe(BaseModel, frozen=True):
         }
         return Choices().but(
             roles=dict.fromkeys(table.names, "ignored") | roles,
-            meanings=sides | {cell: sides.get(label, "leave out") for cell, label in outcome.codes.items()},
+            meanings=dict.fromkeys(table.scans()[outcome.name].tally, "leave out")
+            | sides
+            | {cell: sides.get(label, "leave out") for cell, label in outcome.codes.items()},
             kinds={each.name: each.kind for each in columns if each.role == "input"},
             time_unit=next((each.unit for each in columns if each.role == "time"), None),
             **none,

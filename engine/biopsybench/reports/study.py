@@ -78,8 +78,10 @@ def _shifts(result: StudyResult) -> list[Block]:
     if not (validation := validation_of(result)):
         return []
     caption = "How far each input has moved, in standard deviations, with 95% intervals."
+    # A finding about single rows may quote their cells.
+    matched = [each.message for each in validation.findings if not each.rows]
     return [
-        " ".join(validation.sentences()),
+        " ".join([*validation.sentences(), *matched]),
         Figure("input-shifts", caption, shifts_figure(validation.shifts, result.study.main)),
         Table(caption, shifts_table(validation.shifts[: cases.MOST_INPUTS])),
     ]

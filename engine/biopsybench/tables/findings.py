@@ -6,6 +6,8 @@ from typing import Any, Literal
 from biopsybench.tables.schema import Finding
 
 _ROWS_KEPT = 1000
+# A rarer name of a category could single a woman out.
+FEWEST_NAMED = 5
 
 
 def counted(count: int, noun: str) -> str:
@@ -39,6 +41,7 @@ def about_rows(
     return [Finding(message=f"{message} See {rows_text(rows)}.", column=column, rows=tuple(kept), level=level)]
 
 
-def left_out(reason: str, rows: Any, column: str) -> list[Finding]:
+def left_out(reason: str, rows: Any, column: str, public_reason: str = "") -> list[Finding]:
+    """A report gives `public_reason`, where `reason` quotes single rows."""
     found = about_rows(f"Left out {counted(len(rows), 'row')} with {reason}.", rows, column)
-    return [finding.model_copy(update={"excluded": (len(rows), reason)}) for finding in found]
+    return [finding.model_copy(update={"excluded": (len(rows), public_reason or reason)}) for finding in found]

@@ -120,6 +120,9 @@ def find_table(name: str, sheet: Sheet) -> Table:
     findings = [
         Finding(message=f"Skipped {counted(count, 'line')} {where}.") for where, count in skipped.items() if count
     ]
+    if empty := int(kept[-1] - kept[0] + 1 - len(kept)):
+        message = f"Skipped {counted(empty, 'empty line')} between the rows. Row numbers do not count empty lines."
+        findings.append(Finding(message=message))
     return named_table(name, cells, header, findings)
 
 

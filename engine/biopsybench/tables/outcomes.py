@@ -8,7 +8,7 @@ import pandas as pd
 
 from biopsybench.errors import InputError
 from biopsybench.tables.choices import Choices, Meaning, OpenQuestion, Question
-from biopsybench.tables.findings import counted, left_out, listing, quoted, rows_text
+from biopsybench.tables.findings import FEWEST_NAMED, counted, left_out, listing, quoted, rows_text
 from biopsybench.tables.legends import legend, outcome_words
 from biopsybench.tables.scanning import Scan
 from biopsybench.tables.schema import Column, Finding, Words
@@ -123,9 +123,11 @@ def read_outcome(scan: Scan, choices: Choices, censored: bool, radius: Scan | No
     negative = f" and {shown['negative']} as {words.negative}" if keys.get("negative") else ""
     message = f"The outcome is '{scan.name}': {shown['positive']} counts as {words.positive}{negative}."
     findings = [Finding(message=message, column=scan.name)]
-    for reason, chosen in {"no outcome": ~scan.is_filled, f"the outcome {shown.get('leave out')}": truth == -1}.items():
-        rows = scan.rows(chosen)
-        findings += left_out(reason, rows, scan.name)
+    findings += left_out("no outcome", scan.rows(~scan.is_filled), scan.name)
+    # A value that few rows hold may be a remark about one woman.
+    rare = any(scan.tally[key] < FEWEST_NAMED for key in keys.get("leave out", ()))
+    reason = f"the outcome {shown.get('leave out')}"
+    findings += left_out(reason, scan.rows(truth == -1), scan.name, "another outcome" if rare else reason)
     labels = {"positive": words.positive, "negative": words.negative, "leave out": ""}
     codes = {scan.spellings[key]: labels[meanings[key]] for key in scan.tally}
     column = Column(name=scan.name, role="outcome", levels=(words.negative, words.positive), codes=codes)

@@ -48,7 +48,7 @@ def headline(dataset: Dataset) -> str:
     return f"{cases}: {positive:,} {words.positive} ({positive / total:.0%}) and {total - positive:,} {words.negative}."
 
 
-def roles_in_words(dataset: Dataset) -> str:
+def roles_in_words(dataset: Dataset, trains: bool = True) -> str:
     """Say what is predicted from what, and which of the file's values mean malignant."""
     (outcome,), words = dataset.with_role("outcome"), dataset.schema.words
     inputs = [column.name for column in dataset.with_role("input")]
@@ -56,7 +56,8 @@ def roles_in_words(dataset: Dataset) -> str:
     meaning = f", where {quoted(values)} means {words.positive}" if values and values != [words.positive] else ""
     sentences = [f"The outcome is '{outcome.name}'{meaning}."]
     sentences += [f"Follow-up is '{column.name}', in {column.unit}." for column in dataset.with_role("time")]
-    sentences += [f"Models learn from {listing(inputs, 9)}." if inputs else "No column is an input."]
+    if trains:
+        sentences += [f"Models learn from {listing(inputs, 9)}." if inputs else "No column is an input."]
     sentences += [f"The {words.reader}'s assessment is '{column.name}'." for column in dataset.with_role("assessment")]
     return " ".join(sentences)
 

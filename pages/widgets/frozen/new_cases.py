@@ -66,7 +66,7 @@ def _choose_cases(model: FrozenModel) -> tuple[str | None, Dataset | None]:
         if chosen := st.selectbox(label, names, None, format_func=names.__getitem__, placeholder=placeholder):
             return chosen, workspace().dataset(chosen)
     table = upload_table("validation", "Another site's file, with the outcome")
-    return None, None if table is None else confirm_dataset(table, "validation")
+    return None, None if table is None else confirm_dataset(table, "validation", trains=False)
 
 
 def score_file(record: Record, model: FrozenModel) -> None:
