@@ -158,6 +158,7 @@ def test_cancel_ends_a_search_that_would_take_hours():
         (GPClassifier(max_depth=500), "max_depth"),
         (GPClassifier(max_length=0), "max_length"),
         (GPClassifier(generations="5"), "generations"),
+        (GPClassifier(population_size=1e3), "Write 1000, not 1000.0"),
         (GPClassifier(fitness="accuracy"), "fitness"),
         (GPClassifier(bag=2, pick_size=5, population_size=-1), "population_size"),
         (DGPClassifier(population_size=30, islands=10, migrants=5), "at least 60"),

@@ -103,3 +103,27 @@ def test_pages_about_node_status_never_say_malignant(open_page, workspace):
         text = sound(page := open_page(name, study=study)) + " ".join(each.value.to_string() for each in page.table)
         assert "node-positive" in text
         assert not re.search("malignan|benign|biops[iy]\\b", text.lower())
+
+
+def press(page, label):
+    return next(each for each in page.button if each.label.startswith(label)).click().run()
+
+
+@pytest.mark.parametrize(
+    "name", [pytest.param(name, marks=[pytest.mark.slow] * (name != "gp")) for name in model_names("censored")]
+)
+def test_a_model_frozen_on_rotterdam_is_validated_on_gbsg_and_recalibrated(open_page, workspace, name):
+    dataset, gbsg = load_example("rotterdam_harmonised"), load_example("gbsg_harmonised")
+    plan = Study(models=(ModelChoice(name=name, settings=QUICK.get(name, {})),), split=SplitPlan(folds=2))
+    result, elsewhere = run_study(dataset, plan), workspace.add_dataset(gbsg)
+    page = press(
+        open_page("validate", study=workspace.add_result(workspace.add_dataset(dataset), result, "R")), "Freeze"
+    )
+    next(each for each in page.selectbox if each.label.startswith("Validate on")).set_value(elsewhere).run()
+    text = sound(press(page, "Validate on 686 rows"))
+    assert f"{name} reached C-index {result.fitted(name).score(gbsg.inputs, gbsg.target):.3f}" in text
+    assert not re.search("malignan|benign|AUC|threshold", text)
+    assert "This version has not been validated yet" in sound(press(page, "Recalibrate"))
+    validated = next(each for each in workspace.studies() if each.study.split.kind == "validation")
+    assert "alive without recurrence after 5 years" in sound(open_page("compare", study=validated.id))
+    sound(open_page("report", study=validated.id))

@@ -12,6 +12,8 @@ from biopsybench.prognosis.groups import BAD, GOOD, good_and_bad, thirds
 from biopsybench.prognosis.metrics import Horizon, auc, brier, concordance, standard_error, uno_concordance
 from biopsybench.prognosis.survival import FollowUp
 from biopsybench.tables.examples import load_example
+from biopsybench.tables.schema import Column
+from tests.models.made_up import as_dataset
 from tests.prognosis.made_up import cohort, compared, records, true_curves
 
 
@@ -134,6 +136,18 @@ def test_a_model_that_tells_nobody_apart_has_one_group():
     assert headline.answer.startswith("In 50 (95% interval 50 to 50) of 100 pairs")
     assert "gave every patient a good prognosis" in headline.sentences[0]
     assert list(thirds(comparison, "flat")) == ["Middle third"]
+    comparison.curves["flat"][0, :, 4] = np.resize([0.49, 0.52], len(risk))  # as two folds' own curves would be
+    assert list(good_and_bad(comparison, "flat", 5).members) == [GOOD]
+
+
+@pytest.mark.parametrize(
+    ("unit", "last", "years"),
+    [("days", 1825, 5), ("days", 1826, 5), ("weeks", 260, 5), ("days", 1824, 1824 / 365.25), ("months", 61, 61 / 12)],
+)
+def test_follow_up_that_stops_at_five_calendar_years_reaches_them(unit, last, years):
+    values = {"outcome": np.array([True, False, False]), "time": np.array([last - 1, last, last])}
+    time = as_dataset(values, [Column(name="time", role="time", kind="number", unit=unit)]).target["time"]
+    assert time[0] < time[1] == time[2] == years
 
 
 def test_no_horizon_lies_past_the_follow_up():

@@ -126,3 +126,21 @@ def test_on_rotterdam_it_keeps_up_with_cox(name):
     )
     assert result.prognosis().estimate("cox").value == pytest.approx(0.676, abs=0.005)
     assert result.prognosis().difference(name, "cox")[0].value > -0.01
+
+
+@pytest.mark.parametrize("unit", [1e-200, 1e306])
+@pytest.mark.parametrize("name", ["cox", "survival_network", "recurrence_surface"])
+def test_an_inputs_unit_changes_no_curve(name, unit):
+    follow_up, risk = cohort()
+    plain, extreme = (
+        model_entry(name, "censored").build({}, 0).fit(X, records(follow_up)).predict_survival(X)
+        for X in (risk[:, None], risk[:, None] * unit)
+    )
+    np.testing.assert_allclose(extreme, plain, atol=1e-4)
+
+
+def test_a_pick_from_the_front_has_the_curves_of_the_model_trained_with_that_pick():
+    X, y = (dataset := load_example("gbsg_harmonised")).inputs, dataset.target
+    whole, small = (quick("gp").set_params(random_state=0, pick_size=size).fit(X, y) for size in (None, 3))
+    assert small.size_ < whole.size_
+    np.testing.assert_array_equal(whole.picked(3).predict_survival(X), small.predict_survival(X))

@@ -1,5 +1,6 @@
 """What every evolved model shares, whatever its outcome."""
 
+from copy import copy
 from dataclasses import dataclass
 from functools import cache
 from typing import Any, ClassVar, Self
@@ -82,6 +83,9 @@ class FormulaModel(SearchSettings, Model):
         checked = entry.resolve({name: getattr(self, name) for name in entry.settings.model_fields})
         if wrong := [name for name, value in checked.items() if value != getattr(self, name)]:
             raise InputError(f"{wrong[0]} cannot be the text '{getattr(self, wrong[0])}'. Give it without quotes.")
+        for name, value in checked.items():
+            if isinstance(value, int) and isinstance(getattr(self, name), float):
+                raise InputError(f"{name} must be a whole number. Write {value}, not {getattr(self, name)}.")
 
     def _within_limits(self, formula: Formula) -> bool:
         """The kernel keeps the limits, except that an input in an extreme unit comes back with its scale."""
@@ -108,7 +112,7 @@ class FormulaModel(SearchSettings, Model):
         """Return the model that the same seed would have given with `pick_size=size`."""
         if self.bag > 1:
             raise InputError("A bag has no front to pick from. Train a single formula.")
-        model = self.from_state(self.to_state()).set_params(pick_size=size)
+        model = copy(self).set_params(pick_size=size)
         model._adopt([_best(self.front, size)])
         return model
 

@@ -5,7 +5,10 @@ import numpy as np
 
 def learn_scaling(matrix: np.ndarray) -> np.ndarray:
     """Return two rows: each column's mean, and its standard deviation (1 where it is constant)."""
-    return np.array([matrix.mean(axis=0), np.where(np.ptp(matrix, axis=0) > 0, matrix.std(axis=0), 1.0)])
+    # Dividing by a power of two changes no digit, and keeps the squares of huge or tiny values within range.
+    unit = np.ldexp(0.5, np.frexp(np.abs(matrix).max(axis=0))[1])
+    values = matrix / unit
+    return np.array([values.mean(axis=0) * unit, np.where(np.ptp(values, axis=0) > 0, values.std(axis=0) * unit, 1.0)])
 
 
 def scaled(matrix: np.ndarray, scaling: np.ndarray) -> np.ndarray:

@@ -11,6 +11,7 @@ from biopsybench.evolution.settings import PAPER
 from biopsybench.fitting.estimator import Monitor
 from biopsybench.models.gp import GP
 from biopsybench.prognosis.estimator import ProportionalHazards
+from biopsybench.prognosis.years import YEARS
 
 
 @dataclass(repr=False, eq=False, kw_only=True)
@@ -25,7 +26,14 @@ class GPSurvival(ProportionalHazards, FormulaModel):
         follow_up = self._begin_fit(X, y)
         self._evolve(X, Outcome.censored(follow_up.time, follow_up.event), monitor)
         self._learn_baseline(X, follow_up)
+        picks = (FormulaModel.picked(self, formula.size) for formula in self.front)
+        self.front_baselines_ = [follow_up.hazard(YEARS, pick._ratio(X)) for pick in picks]
         return self
+
+    def picked(self, size: int) -> Self:
+        model = super().picked(size)
+        model.baseline_ = self.front_baselines_[[formula.size for formula in self.front].index(model.size_)]
+        return model
 
     def _risk(self, X: Any) -> np.ndarray:
         return self._log_odds(X)

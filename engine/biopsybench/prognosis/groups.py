@@ -42,7 +42,11 @@ def observed(follow_up: FollowUp, years: float) -> Estimate:
 
 def good_and_bad(comparison: PrognosisComparison, model: str, horizon: float, cutoff: float = EVEN_ODDS) -> Groups:
     """A prognosis is bad if the predicted risk by the horizon is above the cut-off. Street's is a half."""
-    bad, everyone = 1 - comparison.free(model, horizon)[0] > cutoff, comparison.follow_up
+    risk, everyone = 1 - comparison.free(model, horizon)[0], comparison.follow_up
+    if np.ptp(comparison.scores[model][0]) == 0:
+        # It tells nobody apart, so its curves differ only by fold, and the groups would be the folds.
+        risk = np.full(len(risk), risk.mean())
+    bad = risk > cutoff
     members = {name: everyone.among(chosen) for name, chosen in ((GOOD, ~bad), (BAD, bad)) if chosen.any()}
     return Groups(model, horizon, members, everyone.log_rank(bad))
 

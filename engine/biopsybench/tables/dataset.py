@@ -15,6 +15,7 @@ from biopsybench.tables.schema import Column, OutcomeKind, Role, Schema
 
 CENSORED = np.dtype([("event", bool), ("time", float)])
 IN_A_YEAR = {"days": 365.25, "weeks": 365.25 / 7, "months": 12, "years": 1}
+_IN_A_SHORT_YEAR = IN_A_YEAR | {"days": 365, "weeks": 52}
 
 
 @dataclass(frozen=True, eq=False)
@@ -87,7 +88,11 @@ class Dataset:
             return self.positive.astype(np.int8)
         records = np.empty(len(self.cells), CENSORED)
         time = self.with_role("time")[0]
-        records["event"], records["time"] = self.positive, self.values(time) / IN_A_YEAR[time.unit]
+        given = np.asarray(self.values(time))
+        records["event"], records["time"] = self.positive, given / IN_A_YEAR[time.unit]
+        # Follow-up that stops at day 1,825 reached five years. Moving the last time alone changes no order.
+        last, whole_years = given == given.max(initial=0), given // _IN_A_SHORT_YEAR[time.unit]
+        records["time"][last] = np.maximum(records["time"], whole_years)[last]
         return records
 
     @cached_property
