@@ -169,16 +169,21 @@ def _evolution(explored: Explored) -> None:
 
 def _exports(explored: Explored) -> None:
     st.write("Each export gives the model's own scores, and handles missing values and division by zero as it does.")
+    if explored.model.hazard_:
+        st.write("The score is a log hazard ratio, not a probability: above 0 is a higher risk than the cohort's.")
     kind = st.segmented_control("Format", ["Spreadsheet", "Python", "LaTeX"], default="Spreadsheet", required=True)
     if kind == "Spreadsheet":
         sheet = as_spreadsheet(explored.model)
         cells = list(sheet.formulas)
         st.write(
-            f"Put a case in these cells, with words spelled as in the data and any missing value left empty. Paste the "
+            f"Put a case in these cells, with any missing value left empty. Spell words exactly as listed, even where "
+            f"your file has codes for them: anything else counts as missing. Paste the "
             f"formula into {cells[0]}{f', and read the score in {cells[-1]}' * (len(cells) > 1)}. "
             "Fill down for more cases."
         )
-        show_table(pd.DataFrame(list(sheet.inputs.items()), columns=["Cell", "Input"]), "Where each input goes")
+        holds = {each.name: "; ".join(each.levels) or "A number" for each in explored.model.encoding_.inputs}
+        places = [(cell, name, holds[name]) for cell, name in sheet.inputs.items()]
+        show_table(pd.DataFrame(places, columns=["Cell", "Input", "Holds"]), "Where each input goes")
         filename, language, text = "formula.txt", None, sheet.row
     elif kind == "Python":
         filename, language, text = "formula.py", "python", as_python(explored.model)

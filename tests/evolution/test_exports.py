@@ -82,6 +82,7 @@ def python_risk(model):
 def test_python(model):
     assert_own_scores(model, [python_risk(model)(case) for case in records()])
     assert_own_scores(model, [python_risk(model)(case) for case in CASES.to_dict("records")])
+    assert_own_scores(model, [python_risk(model)(case) for _, case in CASES.convert_dtypes().iterrows()])
 
 
 def test_python_on_overflow():
@@ -173,6 +174,13 @@ def test_names_stay_text():
     assert "\\input" not in as_latex(model)
     assert re.sub(r'"([^"\t\n]|"")*"', "", as_spreadsheet(model).row).count("A1") == 0
     assert not {"\t", "\n"} & set(as_spreadsheet(model).row)
+
+
+def test_a_name_keeps_its_signs_and_its_line():
+    table = pd.DataFrame({'a" + "b\n<=2 ≥ 5': [0, 1] * 20})
+    model = GPClassifier(generations=2, random_state=0).fit(table, [1, 0] * 20)
+    assert model.formula_ == r'"a\" + \"b <=2 ≥ 5"'
+    assert r'\text{a" + "b \textless{}=2 \(\geq\) 5}' in as_latex(model)
 
 
 LEAVES = st.sampled_from(["ARG0", "ARG1", 0.0, 1.0, -2.5]).map(lambda token: [token])

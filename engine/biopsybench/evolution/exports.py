@@ -19,7 +19,8 @@ import math
 
 
 def number(value, missing):
-    return missing if value in (None, "") or not math.isfinite(float(value)) else float(value)
+    empty = str(value).strip() in ("None", "<NA>", "")
+    return missing if empty or not math.isfinite(float(value)) else float(value)
 
 
 def level(value, values, missing):

@@ -1,5 +1,6 @@
 """Writing a tree for people: as plain text, and typeset."""
 
+import json
 import re
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
@@ -10,7 +11,12 @@ from biopsybench.evolution import trees
 from biopsybench.fitting.encoding import Feature
 
 _SUM, _PRODUCT, _ATOM = range(3)
-_LATEX_ESCAPES = {"\\": r"\textbackslash{}", "^": r"\textasciicircum{}", "~": r"\textasciitilde{}"}
+_LATEX_ESCAPES = str.maketrans(
+    {sign: f"\\{sign}" for sign in "#$%&_{}"}
+    | {"\\": r"\textbackslash{}", "^": r"\textasciicircum{}", "~": r"\textasciitilde{}"}
+    # In LaTeX's default fonts, the first three would print as ¡, ¿ and a dash, and the others not at all.
+    | {"<": r"\textless{}", ">": r"\textgreater{}", "|": r"\textbar{}", "≤": r"\(\leq\)", "≥": r"\(\geq\)"}
+)
 
 
 class _Written(NamedTuple):
@@ -41,8 +47,11 @@ def latex_number(value: float) -> str:
 
 
 def latex_text(text: str) -> str:
-    escaped = re.sub(r"[\\^~#$%&_{}]", lambda found: _LATEX_ESCAPES.get(found[0], f"\\{found[0]}"), text)
-    return rf"\text{{{' '.join(escaped.split())}}}"
+    return rf"\text{{{_one_line(text).translate(_LATEX_ESCAPES)}}}"
+
+
+def _one_line(name: str) -> str:
+    return " ".join("".join(each if each.isprintable() else " " for each in name).split())
 
 
 _TEXT = _Style(number, "({})", "[{}]", " * ", None, "log({})", "exp({})", "if({}, {}, {})")
@@ -91,10 +100,11 @@ def _write(tree: gp.PrimitiveTree, names: Sequence[str], style: _Style) -> _Writ
 
 
 def _text_name(feature: Feature) -> str:
+    name = _one_line(feature.name)
     if feature.level is not None:
-        return f"[{feature.name}]"
+        return f"[{name}]"
     # A name such as "size - 1" must not read as arithmetic.
-    return feature.name if re.fullmatch(r"[^\W\d][\w ]*", feature.name) else f'"{feature.name}"'
+    return name if re.fullmatch(r"[^\W\d][\w ]*", name) else json.dumps(name, ensure_ascii=False)
 
 
 def as_text(tree: gp.PrimitiveTree, features: Sequence[Feature]) -> str:
