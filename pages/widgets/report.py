@@ -11,6 +11,7 @@ from biopsybench.reports.rendering import figures_zip, report_html, svg_address
 from biopsybench.reports.study import MOST_ROWS, study_report
 from biopsybench.store.studies import StudyInfo
 from biopsybench.studies.results import StudyResult
+from pages.widgets.compare.ranking import chosen_sensitivities
 from pages.widgets.compare.threshold import threshold_control
 from pages.widgets.downloads import download
 from pages.widgets.prognosis.horizon import horizon_control
@@ -45,9 +46,9 @@ def _reading(info: StudyInfo, result: StudyResult) -> Reading:
         return Reading(horizon=horizon_control(info.id, result.prognosis()))
     cases, key = result.dataset.cases, f"zero positive {info.id}"
     rule = threshold_control(result, result.comparison(st.session_state.get(key, False)), info.id)
-    if result.dataset.schema.scale == "birads" and "incomplete" in cases and cases["incomplete"].any():
-        return Reading(rule, st.toggle("Count category 0 as positive", key=key, persist_state="session"))
-    return Reading(rule)
+    has_zero = result.dataset.schema.scale == "birads" and "incomplete" in cases and bool(cases["incomplete"].any())
+    zero_positive = has_zero and st.toggle("Count category 0 as positive", key=key, persist_state="session")
+    return Reading(rule, zero_positive, *chosen_sensitivities())
 
 
 def _kept_report(info: StudyInfo, result: StudyResult, reading: Reading) -> Report:

@@ -100,7 +100,6 @@ items = Table(
     Column("updated", Moment, nullable=False, default=now),
     Column("revision", Integer, nullable=False, default=0),
     Column("size", Integer, nullable=False, default=0),
-    Column("erased_entries", Integer, nullable=False, default=0),
     Column("summary", JSON, nullable=False),
     Index("ix_items_newest", "kind", "created"),
 )

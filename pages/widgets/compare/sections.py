@@ -14,7 +14,7 @@ from pages.widgets.compare.cases import show_cases
 from pages.widgets.compare.categories import show_categories
 from pages.widgets.compare.formulas import evolved, show_formulas
 from pages.widgets.compare.intervals import Intervals
-from pages.widgets.compare.ranking import show_ranking
+from pages.widgets.compare.ranking import chosen_sensitivities, show_ranking
 from pages.widgets.compare.reader import show_against_reader
 from pages.widgets.compare.subgroups import show_subgroups
 from pages.widgets.compare.threshold import threshold_control
@@ -94,8 +94,10 @@ def _sections(view: View) -> dict[str, Callable[[View], None]]:
 
 
 def _downloads(view: View) -> None:
+    sensitivities = chosen_sensitivities()
+
     def make(name: str) -> bytes:
-        return to_csv(view.comparison.files(view.rule, only=name)[name])
+        return to_csv(view.comparison.files(view.rule, *sensitivities, only=name)[name])
 
     with st.container(horizontal=True):
         for name, label in FILES.items():

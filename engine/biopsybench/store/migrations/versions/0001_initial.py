@@ -44,7 +44,7 @@ def upgrade() -> None:
         _link("owner_id", "people", index=True),
         _link("parent_id", "items", nullable=True, index=True),
         *_required(kind=Text, name=Text, created=Float, updated=Float),
-        *_required(revision=Integer, size=Integer, erased_entries=Integer, summary=JSON),
+        *_required(revision=Integer, size=Integer, summary=JSON),
     )
     op.create_index("ix_items_newest", "items", ["kind", "created"])
     op.create_table(
