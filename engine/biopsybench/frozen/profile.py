@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 from pydantic import BaseModel, NonNegativeInt, model_validator
 
+from biopsybench.prose import capital
 from biopsybench.tables.schema import Column
 
 SHARES = np.linspace(0, 1, 41)
@@ -61,7 +62,7 @@ class Profile(BaseModel, frozen=True, allow_inf_nan=False):
     @property
     def title(self) -> str:
         words = self.name.replace("_", " ")
-        return words[:1].upper() + words[1:]
+        return capital(words)
 
     def values(self, given: Any) -> pd.Series:
         """Return numbers or levels, with None for what is missing, in the form that a model takes."""

@@ -5,6 +5,7 @@ from collections import Counter
 import pandas as pd
 
 from biopsybench.figures.flow import Stage
+from biopsybench.prose import capital
 from biopsybench.studies.results import StudyResult
 from biopsybench.tables.dataset import Dataset
 from biopsybench.tables.findings import FEWEST_NAMED
@@ -72,7 +73,7 @@ def characteristics(dataset: Dataset) -> pd.DataFrame:
     lines = []
     for column in {each.name: each for each in columns}.values():
         lines += _lines(column, dataset.values(column).loc[positive.index], list(groups.values()))
-    headings = [f"{name[:1].upper()}{name[1:]} (n = {len(rows):,})" for name, rows in groups.items()]
+    headings = [f"{capital(name)} (n = {len(rows):,})" for name, rows in groups.items()]
     return pd.DataFrame(lines, columns=["Characteristic", "Value", *headings])
 
 

@@ -7,8 +7,8 @@ from biopsybench.errors import InputError
 from biopsybench.fitting.folds import patient_folds, shuffled_patients
 from biopsybench.studies.plan import MAX_FOLDS, SplitPlan
 from biopsybench.tables.dataset import Dataset
+from biopsybench.tables.findings import counted
 
-TRAIN_ONLY = 0
 UNUSED = -1
 
 
@@ -18,7 +18,7 @@ def outcomes(cases: pd.DataFrame) -> np.ndarray:
 
 
 def assign_folds(dataset: Dataset, plan: SplitPlan, seed: int, repeat: int) -> np.ndarray:
-    """Return the fold in which each row is tested, or TRAIN_ONLY or UNUSED."""
+    """Return the fold in which each row is tested, 0 if it only trains, or UNUSED."""
     cases = dataset.cases
     positive, patients = outcomes(cases), cases["patient"].to_numpy()
     match plan.kind:
@@ -87,5 +87,5 @@ def _check_plan(dataset: Dataset, plan: SplitPlan) -> None:
                 remedy = f"Use at most {found} folds, or add cases." if found >= 2 else "Add cases."
                 raise InputError(
                     f"There are too few cases for {plan.folds} folds: each fold needs {word}, "
-                    f"and they come from only {found} {'patient' if found == 1 else 'patients'}. {remedy}"
+                    f"and they come from only {counted(found, 'patient')}. {remedy}"
                 )

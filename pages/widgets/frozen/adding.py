@@ -9,6 +9,7 @@ from biopsybench.store.frozen_models import keep_model
 from biopsybench.store.items import MAX_NAME
 from pages.widgets.frozen.card import describe_model
 from pages.widgets.frozen.picking import go_to, held
+from pages.widgets.model_picker import pick_trained
 from pages.widgets.pickers import nothing_yet, pick_study
 from pages.widgets.session import workspace
 from pages.widgets.text import plain
@@ -19,7 +20,9 @@ def freeze_from_study() -> None:
     if not (labels := freezable(result)):
         nothing_yet(f"Every model of this study failed, or {READS_PIXELS}. Choose another.", "train", "Train models")
     left, right = st.columns(2)
-    label, target = left.selectbox("Model", labels), None
+    with left:
+        label = pick_trained(result, labels, f"model to freeze {info.id}")
+    target = None
     if info.outcome_kind == "binary":
         words = result.dataset.schema.words
         target = right.number_input(
