@@ -9,7 +9,7 @@ from biopsybench.reports.recipe import Recipe
 from biopsybench.studies.outside_scores import given_scores
 from biopsybench.studies.results import run_study
 from biopsybench.tables.choices import Choices
-from biopsybench.tables.examples import example_names, example_path, load_example
+from biopsybench.tables.examples import EXAMPLES, example_path, load_example
 from biopsybench.tables.interpret import build_dataset
 from biopsybench.tables.reading import read_table
 from biopsybench.tables.remembering import reopened, with_provenance
@@ -106,7 +106,7 @@ def test_scores_in_the_file_rerun_from_it_and_joined_ones_need_their_rows(run_cl
     assert run_cli("rerun", tmp_path / "bare.json", tmp_path / "whole.json").returncode == 0
 
 
-@pytest.mark.parametrize("name", example_names())
+@pytest.mark.parametrize("name", EXAMPLES)
 def test_every_example_comes_back_from_its_file(name):
     dataset = load_example(name)
     assert Recipe.of(dataset).rebuild(read_table(example_path(name))).hash == dataset.hash

@@ -29,7 +29,6 @@ _BYTES_A_SCORE = 15
 @dataclass(frozen=True)
 class StudyInfo(Item):
     dataset_id: str
-    dataset_name: str
     outcome_kind: "OutcomeKind"
     status: Status
     study: Study
@@ -103,7 +102,7 @@ class Studies(Datasets, Jobs):
         search: str = "",
     ) -> Select[*tuple[Any, ...]]:
         query = (
-            self._listing.add_columns(_datasets.c.id, _datasets.c.name, _OUTCOME_KIND, jobs.c.status, items.c.summary)
+            self._listing.add_columns(_datasets.c.id, _OUTCOME_KIND, jobs.c.status, items.c.summary)
             .join(_datasets, _datasets.c.id == items.c.parent_id)
             # The join is outer so that SQLite walks the newest items and stops at the limit, rather than sort them all.
             .outerjoin(jobs, jobs.c.item_id == items.c.id)

@@ -29,10 +29,6 @@ EXAMPLES = {
 }
 
 
-def example_names() -> list[str]:
-    return list(EXAMPLES)
-
-
 def example_path(name: str) -> Path:
     if name not in EXAMPLES:
         raise InputError(f"There is no example '{name}'. Choose among {', '.join(EXAMPLES)}.")
