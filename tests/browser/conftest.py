@@ -11,6 +11,11 @@ PATIENCE_MS = 90_000
 QUIET_FLAGS = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-component-update"]
 
 
+def pytest_itemcollected(item):
+    # A click can land during a redraw and be lost. A wrong result is an assertion, and is never tried again.
+    item.add_marker(pytest.mark.flaky(reruns=1, only_rerun="TimeoutError"))
+
+
 @pytest.fixture(scope="package")
 def browser():
     names = [os.environ.get("BIOPSYBENCH_CHROMIUM", "chromium"), "chromium-browser", "google-chrome"]

@@ -12,6 +12,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import psutil
+from playwright.sync_api import TimeoutError as PlaywrightTimeout
 
 
 @dataclass
@@ -106,9 +107,17 @@ def click(page, name):
 
 def choose(page, label, option):
     """Pick an option from a select box."""
-    page.get_by_role("combobox", name=label).first.click()
-    page.get_by_role("option", name=option).first.click()
-    settle(page)
+    box = page.get_by_role("combobox", name=label).first
+    box.wait_for()
+    for _ in range(10):
+        settle(page)
+        box.click()
+        # The list closes again if the page moves or redraws under it.
+        with contextlib.suppress(PlaywrightTimeout):
+            page.get_by_role("option", name=option).first.click(timeout=5000)
+            return settle(page)
+        page.keyboard.press("Escape")
+    raise AssertionError(f"{label} does not offer {option}")
 
 
 def upload(page, *paths, place=0):
