@@ -72,6 +72,23 @@ def test_whole_programs_agree_with_deap(max_length, until, rows):
     assert np.nanmedian(errors) < 1e-5
 
 
+@pytest.mark.parametrize(("span", "places"), [(2**20, 512), (2**20, 3), (1056, 512), (64, 3)])
+def test_kept_subtrees_and_spans_of_rows_change_no_cost(monkeypatch, span, places):
+    """An island of one only copies its program, so it computes it whole, with nothing kept."""
+    X, y = cases(2500)
+    settings, outcome = GPClassifier.paper(max_length=50), Outcome.binary(y)
+    with monkeypatch.context() as patch:
+        patch.setattr("biopsybench.evolution.island._SPAN", span)
+        patch.setattr("biopsybench.evolution.island._MOST_KEPT", places)
+        made = island(settings, X, outcome, until=30)
+    assert made._arrays["kept"].any()
+    for program, cost in zip(made._arrays["parents"][:40], made._arrays["parent_costs"], strict=False):
+        alone = island(settings, X, outcome, population=1)
+        alone._arrays["parents"][0] = program
+        alone.evolve(1)
+        assert alone._arrays["parent_costs"][0] == cost
+
+
 def test_the_float64_evaluator_is_deaps_interpreter():
     X, y = cases()
     for tree, _ in island(GPClassifier.paper(), X, Outcome.binary(y)).population():

@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING
 import numpy as np
 from deap import base, gp, tools
 
-from biopsybench.evolution.kernel import breeding, interpreter, lanes, losses, nodes, state
-from biopsybench.evolution.kernel.generations import HISTORY, advance
+from biopsybench.evolution.kernel import branches, breeding, interpreter, lanes, losses, nodes, state
+from biopsybench.evolution.kernel.generations import BIRTH, HISTORY, advance
 from biopsybench.evolution.primitives import MAX_DEPTH
 from biopsybench.evolution.rows import Rows, aligned
 
@@ -27,6 +27,9 @@ _GUIDED_MOVES = {
 }
 _STACK = 2 * MAX_DEPTH + 8
 """Each level leaves at most two operands waiting."""
+_SPAN = 32_768
+"""The rows that a generation goes through together. It bounds the memory of the subtrees that are kept."""
+_MOST_KEPT = 512
 _FIRST_ROOM = 1200
 """The nodes that a program has room for at first, where there is no limit."""
 
@@ -49,22 +52,29 @@ class Island:
         self._states = np.zeros(1, state.STATE)
         self._arrays: dict[str, np.ndarray] = {}
         outcome, terms = rows.outcome, settings.max_terms
+        loss = state.HAZARD if outcome.hazard else _LOSSES[settings.fitness]
         # A term's weight will sit one level above it.
         max_depth = settings.max_depth - (terms > 1)
         cache_size = 1 << (16 * population - 1).bit_length()
+        # Weights are fitted to all rows at once, and to terms that are too short to be worth keeping.
+        span, places = rows.padded, 0
+        if loss == state.SQUARED_ERROR:
+            span, places = min(span, _SPAN), min(population // 2 + 1, _MOST_KEPT)
         moves = _GUIDED_MOVES if settings.guided_mutation else {breeding.REGROW: breeding.MOVE_TABLE}
         self._set(
             population=population,
             tournament=settings.tournament_size,
             max_depth=max_depth,
             initial_depth=min(settings.initial_depth, max_depth, (self._limit or _FIRST_ROOM) - 1),
-            loss=state.HAZARD if outcome.hazard else _LOSSES[settings.fitness],
+            loss=loss,
             max_terms=terms,
             no_clones=settings.no_clones,
             inputs=rows.inputs,
             rows=rows.count,
             column_bytes=4 * rows.padded,
             cache_mask=cache_size - 1,
+            span=4 * span,
+            places=places,
             crossover=settings.crossover_probability,
             mutation=settings.mutation_probability,
             ridge=settings.ridge,
@@ -88,6 +98,11 @@ class Island:
             history=np.zeros((settings.generations + 1, len(HISTORY))),
             holes=np.zeros(_STACK, np.int64),
             stack=np.zeros(_STACK, np.int64),
+            kept=np.zeros((places, 2), np.int64),
+            kept_columns=aligned(places, span),
+            carried=aligned(population, losses.CARRIED // 4),
+            births=np.zeros((population, BIRTH), np.int64),
+            tallies=np.zeros((branches.TALLIES, 2), np.int64),
             slots=aligned(_STACK, interpreter.BLOCK_BYTES // 4),
             # The intercept's ones, the terms, and three columns that the Hessian's last group of four may read.
             terms=aligned(1 + terms + 3, rows.padded),
@@ -118,6 +133,9 @@ class Island:
         self._hold(
             **programs,
             draft=np.zeros(capacity, np.int64),
+            abridged=np.zeros(capacity, np.int64),
+            hashes=np.zeros(capacity, np.int64),
+            powers=branches.powers(capacity),
             fragment=np.zeros(capacity + breeding.FRAGMENT_ROOM, np.int64),
             instructions=np.zeros((capacity, interpreter.INSTRUCTION), np.int64),
             constants=aligned(capacity, lanes.WIDTH),

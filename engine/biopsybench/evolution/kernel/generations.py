@@ -8,11 +8,12 @@ import numpy as np
 
 from biopsybench.compiled import kernel
 from biopsybench.evolution.kernel.breeding import cross, grow, mutate
-from biopsybench.evolution.kernel.losses import cost, count_terms
+from biopsybench.evolution.kernel.losses import CARRIED, count_terms, fitted_cost, squared_error_cost
 from biopsybench.evolution.kernel.nodes import copy_program
 from biopsybench.evolution.kernel.state import (
     FRONT_SIZES,
     GOLDEN,
+    SQUARED_ERROR,
     below,
     doubles,
     inner,
@@ -25,6 +26,9 @@ from biopsybench.evolution.kernel.state import (
 HISTORY = ("cost", "size", "diversity")
 """What is recorded of each generation: the best cost, the mean size and the share of distinct programs."""
 _RECORDED = len(HISTORY)
+BIRTH = 4
+"""What is noted of each child: its hash, its size, whether it is new, and whether it is a clone."""
+_KEY, _SIZE, _NEW, _CLONE = range(BIRTH)
 
 
 @inner
@@ -57,23 +61,83 @@ def _breed(s: Any, child: Any) -> None:
 
 
 @inner
-def _recall(s: Any, child: Any, size: int) -> int:
-    """Return the address of a program's cache entry: its hash, the generation that last had it, and its cost."""
+def _hash(program: Any) -> Any:
     digest = np.uint64(0)
-    for place in range(child[0]):
-        digest += mixed(np.uint64(child[place + 1]) + np.uint64(place) * GOLDEN)
-    key = np.int64(mixed(digest))
-    address = s.cache + 24 * (key >> 32 & s.cache_mask)
-    entry = integers(address)
-    if entry[0] != key:
-        entry[0], entry[1] = key, -1
-        doubles(address)[2] = found = cost(s, child)
-        s.computed += 1
-        place = size if size < FRONT_SIZES else FRONT_SIZES
-        if found < doubles(s.front_costs)[place]:
-            doubles(s.front_costs)[place] = found
-            copy_program(child, integers(s.front + 8 * s.capacity * place))
-    return address
+    for place in range(program[0]):
+        digest += mixed(np.uint64(program[place + 1]) + np.uint64(place) * GOLDEN)
+    return np.int64(mixed(digest))
+
+
+@inner
+def _entry(s: Any, key: int) -> int:
+    """Return the address of a program's cache entry: its hash, the generation that last had it, and its cost."""
+    return s.cache + 24 * (key >> 32 & s.cache_mask)
+
+
+@inner
+def _make_children(s: Any) -> None:
+    for place in range(s.population):
+        child = integers(s.children + 8 * s.capacity * place)
+        if s.generation == 0:
+            _found(s, child)
+        elif place == 0:
+            copy_program(integers(s.parents + 8 * s.capacity * s.best), child)
+        else:
+            _breed(s, child)
+        birth = integers(s.births + 8 * BIRTH * place)
+        birth[_KEY], birth[_SIZE] = _hash(child), child[0] + 2 * (count_terms(s, child) - 1)
+    # In a loop of their own, the look-ups wait for memory together.
+    for place in range(s.population):
+        birth = integers(s.births + 8 * BIRTH * place)
+        key = birth[_KEY]
+        entry = integers(_entry(s, key))
+        birth[_NEW], birth[_CLONE] = entry[0] != key, (entry[0] == key) & (entry[1] == s.generation)
+        entry[0], entry[1] = key, s.generation
+
+
+@inner
+def _cost_new_children(s: Any) -> bool:
+    """Take all of them through one span of rows before the next, while it is in the cache. Return False if stopped."""
+    costs, first = doubles(s.child_costs), plain(0)
+    while first < s.column_bytes:
+        for place in range(s.population):
+            if integers(s.stop)[0]:
+                return False
+            if integers(s.births + 8 * BIRTH * place)[_NEW]:
+                child = integers(s.children + 8 * s.capacity * place)
+                if s.loss == SQUARED_ERROR:
+                    costs[place] = squared_error_cost(s, child, first, s.carried + CARRIED * place)
+                else:
+                    costs[place] = fitted_cost(s, child)
+        first += s.span
+    return True
+
+
+@inner
+def _succeed(s: Any) -> None:
+    """Give every child its cost, bring the front and the history up to date, and make the children the parents."""
+    costs = doubles(s.child_costs)
+    best = sizes = distinct = longest = 0
+    for place in range(s.population):
+        birth = integers(s.births + 8 * BIRTH * place)
+        entry, size = doubles(_entry(s, birth[_KEY])), birth[_SIZE]
+        if birth[_NEW]:
+            entry[2] = costs[place]
+            s.computed += 1
+            rank = size if size < FRONT_SIZES else FRONT_SIZES
+            if costs[place] < doubles(s.front_costs)[rank]:
+                doubles(s.front_costs)[rank] = costs[place]
+                copy_program(integers(s.children + 8 * s.capacity * place), integers(s.front + 8 * s.capacity * rank))
+        costs[place] = np.inf if birth[_CLONE] and s.no_clones else entry[2]
+        best = place if costs[place] < costs[best] else best
+        longest = size if size > longest else longest
+        sizes += size
+        distinct += 1 - birth[_CLONE]
+    record = doubles(s.history + 8 * _RECORDED * s.generation)
+    record[0], record[1], record[2] = costs[best], sizes / s.population, distinct / s.population
+    s.parents, s.children, s.parent_costs, s.child_costs = s.children, s.parents, s.child_costs, s.parent_costs
+    s.best, s.longest = best, longest
+    s.generation += 1
 
 
 def _cached_for(sources: int) -> Any:
@@ -83,32 +147,10 @@ def _cached_for(sources: int) -> Any:
         """Make the next generations, up to `until`. Return early when stopped, or when programs need more room."""
         s = states[0]
         while s.generation <= s.until and s.longest <= s.roomy:
-            costs = doubles(s.child_costs)
-            best = sizes = distinct = longest = 0
-            for place in range(s.population):
-                if integers(s.stop)[0]:
-                    return 0
-                child = integers(s.children + 8 * s.capacity * place)
-                if s.generation == 0:
-                    _found(s, child)
-                elif place == 0:
-                    copy_program(integers(s.parents + 8 * s.capacity * s.best), child)
-                else:
-                    _breed(s, child)
-                size = child[0] + 2 * (count_terms(s, child) - 1)
-                entry = _recall(s, child, size)
-                clone = integers(entry)[1] == s.generation
-                integers(entry)[1] = s.generation
-                costs[place] = np.inf if clone and s.no_clones else doubles(entry)[2]
-                best = place if costs[place] < costs[best] else best
-                longest = size if size > longest else longest
-                sizes += size
-                distinct += not clone
-            record = doubles(s.history + 8 * _RECORDED * s.generation)
-            record[0], record[1], record[2] = costs[best], sizes / s.population, distinct / s.population
-            s.parents, s.children, s.parent_costs, s.child_costs = s.children, s.parents, s.child_costs, s.parent_costs
-            s.best, s.longest = best, longest
-            s.generation += 1
+            _make_children(s)
+            if not _cost_new_children(s):
+                return 0
+            _succeed(s)
         return sources
 
     return kernel(no_cfunc_wrapper=True)(advance)

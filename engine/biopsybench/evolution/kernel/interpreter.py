@@ -79,13 +79,16 @@ def log(positive: Any) -> Any:
 
 
 @inner
-def _assemble(s: Any, program: Any, start: int, end: int) -> int:
+def _assemble(s: Any, program: Any, start: int, end: int, first: int) -> int:
     """Write an instruction for each function, leave the result's operand on the stack, and return their number.
 
     It has no branch that depends on the program, because the processor could not predict one.
     """
     stack, instructions = integers(s.stack), integers(s.instructions)
     columns, column_bytes, slots = s.columns - INPUT * s.column_bytes + _COLUMN, s.column_bytes, s.slots + _SLOT
+    # The codes after the inputs' are those of kept subtrees, whose columns hold only the rows from `first` on.
+    first_kept, span = INPUT + s.inputs, s.span
+    kept = s.kept_columns - first_kept * span - first + _COLUMN
     top, written, constants = _BOTTOM, 0, s.constants
     # A bit for each operand on the stack: whether it varies by row, and whether it holds a slot.
     varying = holding = 0
@@ -100,7 +103,8 @@ def _assemble(s: Any, program: Any, start: int, end: int) -> int:
         # A function of constants alone is a constant, and is computed for one vector only.
         computed, is_input = np.int64(varying & taken != 0), np.int64(code >= INPUT)
         slots -= BLOCK_BYTES * (_BIT_COUNTS >> 2 * (holding & taken) & 3)
-        operand = (slots & -computed) | (columns + code * column_bytes & -is_input)
+        column = (columns if code < first_kept else kept) + code * (column_bytes if code < first_kept else span)
+        operand = (slots & -computed) | (column & -is_input)
         operand |= constants & (computed | is_input) - 1
         constants += BYTES & (computed | is_input) - 1
         slots += BLOCK_BYTES * computed
@@ -165,7 +169,7 @@ def _execute(step: Any, first: int, last: int) -> None:
 @inner
 def compute(s: Any, program: Any, start: int, end: int, out: int, first: int, last: int) -> int:
     """Compute a subtree between two row offsets, and return its column: `out`, or an input's own."""
-    count = _assemble(s, program, start, end)
+    count = _assemble(s, program, start, end, first)
     if count == 0:
         address, mask = _located(integers(s.stack)[_BOTTOM])
         if mask:

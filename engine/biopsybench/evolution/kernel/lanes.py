@@ -37,17 +37,22 @@ register_model(Lanes)(lambda manager, kind: models.PrimitiveModel(manager, kind,
 register_model(Mask)(lambda manager, kind: models.PrimitiveModel(manager, kind, ir.VectorType(ir.IntType(1), WIDTH)))
 
 
+def spread(builder: Any, number: Any, width: int) -> Any:
+    first = builder.insert_element(ir.VectorType(number.type, width)(None), number, ir.IntType(32)(0))
+    return builder.shuffle_vector(first, first, ir.VectorType(ir.IntType(32), width)(None))
+
+
 def _lowering(emit: Callable[..., Any]) -> Callable[..., Any]:
     """Adapt `emit(builder, *operands)` to numba, spreading each plain number over the lanes."""
 
     def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        def spread(value: Any, kind: Any) -> Any:
-            number = context.cast(builder, value, kind, types.float32)
-            first = builder.insert_element(ir.Constant(_FLOATS, None), number, ir.IntType(32)(0))
-            return builder.shuffle_vector(first, first, ir.Constant(_INTEGERS, None))
-
-        operands = zip(values, signature.args, strict=True)
-        return emit(builder, *(value if kind in (LANES, MASK) else spread(value, kind) for value, kind in operands))
+        operands = [
+            value
+            if kind in (LANES, MASK)
+            else spread(builder, context.cast(builder, value, kind, types.float32), WIDTH)
+            for value, kind in zip(values, signature.args, strict=True)
+        ]
+        return emit(builder, *operands)
 
     return lower
 

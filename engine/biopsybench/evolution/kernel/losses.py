@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from biopsybench.evolution.kernel.branches import recalled
 from biopsybench.evolution.kernel.interpreter import compute, exp, log
 from biopsybench.evolution.kernel.lanes import BYTES, load, magnitude, repeated, store, total, where
 from biopsybench.evolution.kernel.nodes import ADD, INPUT, code_of, subtree_end
@@ -15,7 +16,6 @@ from biopsybench.evolution.kernel.state import (
     BINS,
     HAZARD,
     PARTIAL_AUC,
-    SQUARED_ERROR,
     doubles,
     inner,
     plain,
@@ -26,6 +26,8 @@ from biopsybench.evolution.primitives import EXP_LIMIT, MAX_TERMS
 SIDE = MAX_TERMS + 4
 """`algebra` holds the weights, the gradient, the Newton step and then the Hessian, in rows of this length."""
 _GRADIENT, _STEP, _HESSIAN = SIDE, 2 * SIDE, 3 * SIDE
+CARRIED = 4 * BYTES
+"""What a program takes from one span of rows to the next: three sums and their origin."""
 _NEWTON_STEPS = 20
 _CONVERGED = 0.1
 _ROUNDING_NOISE = 1e-10
@@ -35,18 +37,28 @@ _LOG_ODDS_SPAN = 16.0
 
 
 @inner
-def _moments(s: Any, column: int) -> tuple[float, float, float]:
-    """Return a column's mean, its variance (0 if it is constant, NaN if it overflowed) and its sum with the events."""
-    origin = singles(column)[0]
+def _moments(s: Any, column: int, first: int, last: int, carried: int) -> tuple[float, float, float]:
+    """Return a column's mean, its variance (0 if it is constant, NaN if it overflowed) and its sum with the events.
+
+    They are whole after the last span of rows. From one span to the next, the sums wait at `carried`.
+    """
+    origin = singles(carried + 3 * BYTES if first else column)[0]
     sums = squares = products = repeated(0.0)
-    at = 0
-    while at < s.column_bytes:
+    if first:
+        sums, squares, products = load(carried), load(carried + BYTES), load(carried + 2 * BYTES)
+    at = first
+    while at < last:
         x = load(column + at) - origin
         weighted = x * load(s.exposure + at)
         sums += weighted
         squares += weighted * x
         products += x * load(s.events + at)
         at += BYTES
+    if last < s.column_bytes:
+        store(carried, sums)
+        store(carried + BYTES, squares)
+        store(carried + 2 * BYTES, products)
+        store(carried + 3 * BYTES, repeated(origin))
     shift = total(sums) / s.total_exposure
     variance, mean = total(squares) / s.total_exposure - shift * shift, origin + shift
     if variance <= _ROUNDING_NOISE * mean * mean + 1e-30:
@@ -189,9 +201,30 @@ def count_terms(s: Any, program: Any) -> int:
 
 
 @inner
-def cost(s: Any, program: Any) -> float:
-    """Return the loss and the price of a program, or infinity if it overflows."""
-    size, prices, signatures = s.column_bytes, doubles(s.prices), doubles(s.algebra)
+def _with_price(s: Any, program: Any, start: int, end: int, price: float) -> float:
+    prices = doubles(s.prices)
+    while prices[INPUT] > 0 and start < end:
+        code = code_of(program[start])
+        price += prices[code if code < INPUT else INPUT]
+        start += 1
+    return price
+
+
+@inner
+def squared_error_cost(s: Any, program: Any, first: int, carried: int) -> float:
+    """Take in one more span of rows. After the last, return the loss and the price, or infinity on overflow."""
+    last = first + s.span if first + s.span < s.column_bytes else s.column_bytes
+    _, variance, product = _moments(s, recalled(s, program, first, last), first, last, carried)
+    scale = 1.0 / math.sqrt(variance) if variance > 0 else 0.0
+    explained = product * scale * product * scale / (s.total_events * (s.total_exposure - s.total_events))
+    price = _with_price(s, program, plain(1), program[0] + 1, 0.0)
+    return s.null_loss * (1.0 - explained) + price if variance >= 0 and explained < 1.001 else np.inf
+
+
+@inner
+def fitted_cost(s: Any, program: Any) -> float:
+    """Return the loss with a weight fitted to each term and the price, or infinity on overflow."""
+    size, signatures = s.column_bytes, doubles(s.algebra)
     count, start, price = plain(1), plain(1), 0.0
     while start <= program[0]:
         if s.max_terms > 1 and code_of(program[start]) == ADD:
@@ -199,17 +232,11 @@ def cost(s: Any, program: Any) -> float:
             continue
         end, term = subtree_end(program, start) if start > 1 else program[0] + 1, s.terms + count * size
         column = compute(s, program, start, end, term, plain(0), size)
-        mean, variance, product = _moments(s, column)
+        mean, variance, product = _moments(s, column, plain(0), size, s.carried)
         if not variance >= 0:
             return np.inf
-        while prices[INPUT] > 0 and start < end:
-            code = code_of(program[start])
-            price += prices[code if code < INPUT else INPUT]
-            start += 1
+        price = _with_price(s, program, start, end, price)
         scale = 1.0 / math.sqrt(variance) if variance > 0 else 0.0
-        if s.loss == SQUARED_ERROR:
-            explained = product * scale * product * scale / (s.total_events * (s.total_exposure - s.total_events))
-            return s.null_loss * (1.0 - explained) + price if explained < 1.001 else np.inf
         # The same term twice would halve its ridge penalty and say nothing new.
         signatures[count] = mean + math.pi * variance + math.e * product
         for earlier in range(1, count):

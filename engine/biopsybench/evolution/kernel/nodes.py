@@ -12,7 +12,7 @@ from llvmlite import ir
 from numba import types
 
 from biopsybench.evolution import trees
-from biopsybench.evolution.kernel.lanes import BYTES, intrinsic, load, store
+from biopsybench.evolution.kernel.lanes import BYTES, intrinsic, load, spread, store
 from biopsybench.evolution.kernel.state import address_of, inner, plain
 from biopsybench.evolution.primitives import PRIMITIVES
 
@@ -20,7 +20,7 @@ LOG, EXP, ADD, SUB, MUL, DIV, LESS, GREATER, CHOOSE, CONSTANT, INPUT = range(len
 """The codes. Input number k is INPUT + k."""
 DEPTH = 0xFF
 OVERRUN = BYTES // 8
-"""How many nodes `copy_nodes` may read and write past the end."""
+"""How many nodes may be read and written past the end."""
 _ARITIES = sum(each.arity << 2 * code for code, each in enumerate(PRIMITIVES.values()))
 KINDS = (*PRIMITIVES, "constant", "input")
 
@@ -58,11 +58,26 @@ def arity_of(code: int) -> int:
     return _ARITIES >> 2 * (code if code < CONSTANT else CONSTANT) & 3
 
 
+@intrinsic
+def _deeper(typing: Any, address: Any, depth: Any) -> Any:
+    """Count the nodes in a row that lie below a depth, up to `OVERRUN`. One comparison spares a mispredicted loop."""
+
+    def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        kind = ir.VectorType(ir.IntType(64), OVERRUN)
+        depths = builder.and_(builder.load(builder.inttoptr(values[0], kind.as_pointer()), align=8), kind(DEPTH))
+        ended = builder.icmp_signed("<=", depths, spread(builder, values[1], OVERRUN))
+        count = builder.cttz(builder.bitcast(ended, ir.IntType(OVERRUN)), ir.IntType(1)(0))
+        return builder.zext(count, ir.IntType(64))
+
+    return types.int64(types.int64, types.int64), lower
+
+
 @inner
 def subtree_end(program: Any, start: int) -> int:
-    end = start + 1
-    while program[end] & DEPTH > program[start] & DEPTH:
-        end += 1
+    end, count = start + 1, OVERRUN
+    while count == OVERRUN:
+        count = _deeper(address_of(program) + 8 * end, program[start] & DEPTH)
+        end += count
     return end
 
 

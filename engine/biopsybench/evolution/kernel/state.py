@@ -21,13 +21,14 @@ FRONT_SIZES = 64
 BINS = 512
 
 _SETTINGS = "population tournament max_length max_depth initial_depth loss max_terms no_clones".split()  # noqa: SIM905
-_SHAPES = "inputs rows column_bytes capacity cache_mask".split()  # noqa: SIM905
+_SHAPES = "inputs rows column_bytes span capacity cache_mask places".split()  # noqa: SIM905
 _ADDRESSES = """
     columns events exposure prices moves stop
     parents children parent_costs child_costs front front_costs cache history
     draft fragment holes stack instructions constants slots terms work algebra bins
+    kept kept_columns tallies hashes powers abridged births carried
 """.split()  # noqa: SIM905
-_COUNTERS = "generation until best longest roomy computed".split()  # noqa: SIM905
+_COUNTERS = "generation until best longest roomy computed recalls".split()  # noqa: SIM905
 _NUMBERS = "crossover mutation ridge total_events total_exposure null_intercept null_loss".split()  # noqa: SIM905
 
 STATE = np.dtype(
