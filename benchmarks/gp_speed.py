@@ -20,7 +20,13 @@ from biopsybench import DGPClassifier, GPClassifier
 from biopsybench.tables.examples import load_example
 
 FOLDS = 3
-SLOW_PEER_GENERATIONS = 10
+PROGRAMS = {
+    "Operon": (gp_peers.operon, np.inf, 1),
+    "biopsybench": (gp_peers.ours, np.inf, 3),
+    "DEAP": (gp_peers.deap, 10, 1),
+    "gplearn": (gp_peers.gplearn, 10, 1),
+}
+"""Each program's search, the most generations that it is given, and the seeds that are timed."""
 FIRST_FIT = """
 import time
 from biopsybench import GPClassifier
@@ -57,42 +63,45 @@ def python(code, *arguments, **environment):
     return subprocess.run(command, env=os.environ | environment, capture_output=True, text=True, check=True).stdout
 
 
-def timed(search, X, y, generations, seeds):
-    """Return the seconds per million programs, the mean size, and the last seed's scorer."""
-    started = time.process_time()
-    runs = [search(X, y, generations, seed) for seed in range(seeds)]
-    seconds = (time.process_time() - started) / seeds
-    return seconds / (generations * gp_peers.POPULATION) * 1e6, np.mean([size for _, size in runs]), runs[0][0]
-
-
 def auc(truth, scores):
     # Operon's log and division are unprotected, so it can leave a new case without a score.
     return roc_auc_score(truth, np.nan_to_num(scores, nan=np.nanmedian(scores)))
 
 
+def problems(generations):
+    """Return each table's cases, its generations, and unseen cases where more can be drawn."""
+    return {
+        "Mammographic, 830 × 4": (example("mammographic"), generations, None),
+        "WDBC, 569 × 30": (example("wdbc"), generations, None),
+        "Synthetic, 20,000 × 20": (large(20_000), generations // 4, large(20_000, seed=1)),
+    }
+
+
+def measure(program, cases, generations, unseen):
+    """Return the generations run, the seconds per million programs, the mean size and the held-out AUC."""
+    (X, y), (search, most, seeds) = cases, PROGRAMS[program]
+    generations = min(generations, most)
+    started = time.process_time()
+    scorers, sizes = zip(*(search(X, y, generations, seed) for seed in range(seeds)), strict=True)
+    # The first, random generation is computed too.
+    rate = (time.process_time() - started) / (seeds * (generations + 1) * gp_peers.POPULATION) * 1e6
+    if unseen:
+        areas = [auc(unseen[1], score(unseen[0])) for score in scorers]
+    else:
+        folds = StratifiedKFold(FOLDS, shuffle=True, random_state=0).split(X, y)
+        areas = [auc(y[b], search(X[a], y[a], generations, 0)[0](X[b])) for a, b in folds]
+    return generations, rate, np.mean(sizes), np.mean(areas)
+
+
 def peers(options):
     print("| Data | Program | Generations | Seconds per million | Times Operon | Mean size | Held-out AUC |")
     print("|---" * 7 + "|")
-    for title, (X, y), generations, unseen in [
-        ("Mammographic, 830 × 4", example("mammographic"), options.generations, None),
-        ("WDBC, 569 × 30", example("wdbc"), options.generations, None),
-        ("Synthetic, 20,000 × 20", large(20_000), options.generations // 4, large(20_000, seed=1)),
-    ]:
+    for title, problem in problems(options.generations).items():
         rates = {}
-        for name, search, own, seeds in [
-            ("Operon", gp_peers.operon, generations, 1),
-            ("biopsybench", gp_peers.ours, generations, 3),
-            ("DEAP", gp_peers.deap, SLOW_PEER_GENERATIONS, 1),
-            ("gplearn", gp_peers.gplearn, SLOW_PEER_GENERATIONS, 1),
-        ]:
-            rates[name], size, score = timed(search, X, y, own, seeds)
-            if unseen:
-                held_out = auc(unseen[1], score(unseen[0]))
-            else:
-                folds = StratifiedKFold(FOLDS, shuffle=True, random_state=0).split(X, y)
-                held_out = np.mean([auc(y[b], search(X[a], y[a], own, 0)[0](X[b])) for a, b in folds])
+        for name in PROGRAMS:
+            generations, rates[name], size, area = measure(name, *problem)
             ratio = rates["Operon"] / rates[name]
-            print(f"| {title} | {name} | {own:,} | {rates[name]:.3g} | {ratio:.3g} | {size:.1f} | {held_out:.3f} |")
+            print(f"| {title} | {name} | {generations:,} | {rates[name]:.3g} | {ratio:.3g} | {size:.1f} | {area:.3f} |")
 
 
 def compiling(options):
