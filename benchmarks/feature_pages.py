@@ -15,7 +15,8 @@ from tests.browser.driving import choose, main_text, running_server, settle, upl
 _IDLE = """() => document.querySelector('[data-testid=stApp]').dataset.testScriptState === 'notRunning'
     && !document.querySelector('[data-stale=true]')"""
 # Resolves when the run that a click starts has ended and been drawn.
-_CLICK = f"""control => new Promise(done => {{
+_CLICK = f"""control => new Promise((done, fail) => {{
+    setTimeout(() => fail('The click started no run.'), 60000);
     const app = document.querySelector('[data-testid=stApp]');
     new MutationObserver((_, watcher) => {{
         if (!({_IDLE})()) return;
@@ -101,18 +102,18 @@ def _walk(she, folder):
     she.open("Scores from elsewhere")
     upload(she.page, folder / "scores.csv")
     choose(she.page, "Columns of scores", "vendor a")
+    she.page.keyboard.press("Escape")
     yield "Scores from elsewhere", lambda: (she.press("button", "Compare"), she.sees("Is any difference clear?"))
 
     she.open("Read a case")
     yield "Belief, one case", partial(she.press, "radio", "moderate")
     she.open("Series")
-    she.press("radio", "Upload a table")
     yield "Belief, a series", partial(she.gives, folder / "series.csv", "In which band")
 
     she.adds(folder / "follow_up.csv")
     she.main.get_by_role("button", name="Save the dataset").click()
     she.main.get_by_role("button", name="Train models on it").click()
-    yield "Prognosis", partial(she.trains, "What is the evidence?")
+    yield "Prognosis", partial(she.trains, "Concordance")
 
     (folder / "images.zip").write_bytes(pack((each.name, each.read_bytes()) for each in (folder / "images").iterdir()))
     she.open("Images")
