@@ -3,7 +3,6 @@
 from dataclasses import dataclass
 
 from biopsybench.evaluation.comparison import Comparison
-
 from biopsybench.evaluation.rule import Rule
 from biopsybench.studies.results import StudyResult
 from biopsybench.tables.schema import Words
