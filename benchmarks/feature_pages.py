@@ -113,7 +113,7 @@ def _walk(she, folder):
     she.adds(folder / "follow_up.csv")
     she.main.get_by_role("button", name="Save the dataset").click()
     she.main.get_by_role("button", name="Train models on it").click()
-    yield "Prognosis", partial(she.trains, "Concordance")
+    yield "Prognosis", partial(she.trains, "Metrics (CSV)")
 
     (folder / "images.zip").write_bytes(pack((each.name, each.read_bytes()) for each in (folder / "images").iterdir()))
     she.open("Images")

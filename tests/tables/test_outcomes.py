@@ -125,6 +125,11 @@ def test_diagnosis_stays_the_subject_beside_follow_up_columns():
     assert (dataset.outcome_kind, list(dataset.inputs)) == ("binary", ["age"])
 
 
+@pytest.mark.parametrize(("more", "kind"), [({}, "censored"), ({"severity": [0, 0, 1]}, "binary")])
+def test_imaging_descriptors_do_not_make_a_recurrence_lose_its_time(more, kind):
+    assert dataset_with(FOLLOW_UP | {"shape": ["round", "oval", "irregular"]} | more).outcome_kind == kind
+
+
 def test_node_status_has_its_own_words_and_its_own_consequences():
     columns = {"diagnosis": None, "node status": "01", "chemo": "001", "hormon": "011", "grade": "123"}
     dataset = dataset_with(columns)

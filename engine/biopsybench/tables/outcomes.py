@@ -51,10 +51,17 @@ def find_outcome(scans: dict[str, Scan], censored: bool) -> str:
 
 
 def is_about_prognosis(scans: dict[str, Scan]) -> bool:
-    """A table with diagnoses or imaging descriptors is about diagnosis, even if it also records follow-up."""
-    if any(scan.term.imaging or holds_diagnoses(scan) for scan in scans.values()):
+    """A table with diagnoses is about diagnosis, even if it also records follow-up.
+
+    So is one with imaging descriptors, unless its only outcome is a named endpoint such as recurrence.
+    """
+    if any(map(holds_diagnoses, scans.values())):
         return False
-    return any(_rank(scan, censored=True) for scan in scans.values())
+    events = [scan for scan in scans.values() if _rank(scan, censored=True)]
+    if any(scan.term.imaging for scan in scans.values()):
+        diagnosed = any(scan.term.means == "outcome" for scan in scans.values())
+        return not diagnosed and any(scan.term.endpoint for scan in events)
+    return bool(events)
 
 
 def holds_diagnoses(scan: Scan) -> bool:
