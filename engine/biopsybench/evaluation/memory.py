@@ -1,7 +1,8 @@
 """Results kept for as long as the object they were computed from."""
 
+import weakref
 from collections.abc import Callable
-from functools import lru_cache, partial, wraps
+from functools import lru_cache, wraps
 from typing import Any, TypeVar, cast
 
 Function = TypeVar("Function", bound=Callable[..., Any])
@@ -20,7 +21,9 @@ def remembered(size: int | None = 8) -> Callable[[Function], Function]:
         @wraps(function)
         def recall(holder: Any, *arguments: Any) -> Any:
             if key not in vars(holder):
-                vars(holder)[key] = lru_cache(size)(partial(function, holder))
+                # A strong reference would be a cycle, and keep the results until the next full collection.
+                held = weakref.ref(holder)
+                vars(holder)[key] = lru_cache(size)(lambda *given: function(held(), *given))
             return vars(holder)[key](*arguments)
 
         return cast(Function, recall)

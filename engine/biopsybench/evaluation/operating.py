@@ -1,5 +1,8 @@
 """Each model at its threshold."""
 
+from collections.abc import Callable
+from functools import lru_cache, partial
+
 import numpy as np
 import pandas as pd
 
@@ -18,14 +21,19 @@ def decide(panel: Panel, name: str, rule: Rule, among: tuple[str, ...] | None = 
     `among` names the categories on which to choose the threshold. The reader keeps her own cut-off under any rule.
     """
     if name == panel.reader:
-        return _decide(panel, name, panel.assessment.rank(panel.assessment.cutoff), None, None)
+        return _latest(panel, name)(panel.assessment.rank(panel.assessment.cutoff), None, None)
     stated = rule.threshold_for(name)
     if stated is not None:
-        return _decide(panel, name, stated, None, None)
-    return _decide(panel, name, None, rule.sensitivity, among)
+        return _latest(panel, name)(stated, None, None)
+    return _latest(panel, name)(None, rule.sensitivity, among)
 
 
-@remembered(64)
+@remembered(None)
+def _latest(panel: Panel, name: str) -> Callable[..., Decisions]:
+    """Keep a model's last few decisions and no more, since each holds its draws and a slider makes many."""
+    return lru_cache(3)(partial(_decide, panel, name))
+
+
 def _decide(
     panel: Panel, name: str, stated: float | None, sensitivity: float | None, among: tuple[str, ...] | None
 ) -> Decisions:
