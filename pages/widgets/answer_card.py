@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 
 import streamlit as st
 
+from biopsybench.prose import INTERVAL
 from pages.widgets.text import plain
 
 if TYPE_CHECKING:
@@ -25,7 +26,7 @@ def show_card(answer: str, figures: Figures, sentences: Sequence[str], cautions:
 def show_figures(figures: Figures) -> None:
     """Show each estimate large, under its caption and in its format."""
     for column, (label, (estimate, shown)) in zip(st.columns(len(figures)), figures.items(), strict=True):
-        value, _, interval = estimate.text(shown, "95% interval ").partition(" (")
+        value, _, interval = estimate.text(shown, INTERVAL).partition(" (")
         with column.container(gap=None):
             # A metric cuts its own label short on a tablet.
             st.markdown(f":small[{plain(label)}]")

@@ -4,9 +4,9 @@ import pandas as pd
 import streamlit as st
 
 from biopsybench.figures.distributions import distribution_figure
+from biopsybench.prose import counted, listing
 from biopsybench.tables.dataset import Dataset
 from biopsybench.tables.export import to_csv
-from biopsybench.tables.findings import counted, listing
 from biopsybench.tables.summary import describe_columns
 from pages.widgets import charts
 from pages.widgets.downloads import download

@@ -11,6 +11,7 @@ from biopsybench.figures.categories import category_rates_figure
 from biopsybench.figures.roc import roc_figure
 from biopsybench.figures.tables import COUNT, decisions_table
 from biopsybench.figures.usefulness import outcomes_figure
+from biopsybench.prose import INTERVAL
 from biopsybench.reports.demonstration.story import FOLDER, FROZEN, Story, shipped_story
 from pages.widgets.answer_card import show_figures
 from pages.widgets.charts import show
@@ -39,7 +40,7 @@ def _problem(story: Story) -> None:
     benign = story.prevalence.complement("benign").times(100)
     left, right = st.columns(2, gap="large")
     left.markdown(
-        f"**Of every 100 masses biopsied here, about {benign.text('.0f', '95% interval ')} were benign.** "
+        f"**Of every 100 masses biopsied here, about {benign.text('.0f', INTERVAL)} were benign.** "
         "Each meant a needle or an operation, and days of waiting, for a woman without cancer."
     )
     left.markdown(

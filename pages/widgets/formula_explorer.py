@@ -11,6 +11,7 @@ from biopsybench.evolution.exports import as_latex, as_python
 from biopsybench.evolution.spreadsheet import as_spreadsheet
 from biopsybench.figures import formulas
 from biopsybench.figures.explanations import effect_figure
+from biopsybench.prose import INTERVAL
 from biopsybench.studies.explanations import input_effect
 from pages.widgets.charts import show
 from pages.widgets.downloads import download
@@ -88,7 +89,7 @@ def show_answer(explored: Explored) -> None:
         concordance = explored.result.prognosis().estimate(explored.label)
         st.write(
             f"On patients that they never saw, formulas evolved in this way had a concordance of "
-            f"**{concordance.text('.3f', '95% interval ')}**, where 0.5 is chance and 1 is perfect. "
+            f"**{concordance.text('.3f', INTERVAL)}**, where 0.5 is chance and 1 is perfect. "
             "This one was evolved on all the patients."
         )
     else:
@@ -97,7 +98,7 @@ def show_answer(explored: Explored) -> None:
         auc = Estimate("auc", *metrics.loc[(explored.label, "auc"), ["value", "lower", "upper"]])
         st.write(
             f"On cases that they never saw, formulas evolved in this way had an AUC of "
-            f"**{auc.text('.3f', '95% interval ')}**, where 0.5 is chance and 1 is perfect. "
+            f"**{auc.text('.3f', INTERVAL)}**, where 0.5 is chance and 1 is perfect. "
             "This one was evolved on all the cases."
         )
 

@@ -4,6 +4,7 @@ from dataclasses import replace
 import pytest
 
 from biopsybench.evaluation.labels import READINGS
+from biopsybench.prose import INTERVAL
 from biopsybench.studies.outside_scores import scores_as_study
 from biopsybench.studies.plan import SplitPlan, Study, choose_models
 from biopsybench.studies.results import collect, run_study
@@ -130,7 +131,7 @@ def test_pending_intervals_are_marked_and_never_belong_to_another_target(open_pa
     assert result.comparison().headline().answer in words(page)
     page.button_group(key=f"rule {id}").set_value("paper").run()
     assert "Intervals are pending" in words(page)
-    assert "95% interval " not in " ".join(each.value for each in page.caption[:4])
+    assert INTERVAL not in " ".join(each.value for each in page.caption[:4])
 
 
 def test_other_cases_are_refused_and_the_same_cases_are_added(open_page, stored, result):

@@ -14,6 +14,7 @@ from biopsybench.belief.network import DIAGNOSES, Network
 from biopsybench.belief.scores import score_cases
 from biopsybench.evaluation.estimate import Estimate
 from biopsybench.evaluation.intervals import proportion
+from biopsybench.prose import INTERVAL
 from biopsybench.tables.schema import Finding, Schema, Words
 
 if TYPE_CHECKING:
@@ -97,7 +98,7 @@ class Series:
             bands = self.biopsied["band"][self.biopsied["biopsy"] == diagnosis]
             if total := len(bands):
                 count = int((bands == lowest).sum())
-                share = proportion("share", count, total).text(".1%" if total > 100 else ".0%", "95% interval ")
+                share = proportion("share", count, total).text(".1%" if total > 100 else ".0%", INTERVAL)
                 said.append(f"Of {total:,} {nouns[total > 1]}, {count:,} fell in the band “{lowest}”: {share}.")
         return said
 

@@ -13,7 +13,8 @@ from biopsybench.belief.inference import paths
 from biopsybench.belief.network import Clue, Network, spelling
 from biopsybench.belief.series import Series
 from biopsybench.errors import InputError
-from biopsybench.tables.findings import about_rows, counted, quoted
+from biopsybench.prose import counted, quoted
+from biopsybench.tables.findings import about_rows
 from biopsybench.tables.outcomes import known_meanings
 from biopsybench.tables.scanning import Scan
 from biopsybench.tables.schema import Finding

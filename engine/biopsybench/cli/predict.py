@@ -37,9 +37,9 @@ def command(
     from biopsybench.frozen.files import read_model
     from biopsybench.frozen.mapping import NewCases, read_inputs
     from biopsybench.frozen.scoring import score_table
+    from biopsybench.prose import counted
     from biopsybench.tables.choices import Choices
     from biopsybench.tables.export import to_csv
-    from biopsybench.tables.findings import counted
 
     check_out_file(out, model, file)
     frozen, table = read_model(model), load_table(file, Roles(sheet=sheet))
@@ -54,7 +54,7 @@ def _input_map(
     card: "Card", table: "Table", columns: Sequence[str], levels: Sequence[str], factors: Sequence[str]
 ) -> "InputMap":
     from biopsybench.frozen.mapping import InputMap
-    from biopsybench.tables.findings import quoted
+    from biopsybench.prose import quoted
 
     inputs = {column.name: column for column in card.columns}
 

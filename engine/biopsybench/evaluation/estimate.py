@@ -42,9 +42,3 @@ class Estimate:
     def brackets(self, style: str = ".3f", interval: str = "") -> str:
         # Adding zero turns -0.0 into 0.0, which would otherwise read as just below it.
         return "" if isnan(self.lower) else f" ({interval}{self.lower + 0:{style}} to {self.upper + 0:{style}})"
-
-
-def percent(share: float) -> str:
-    # 99.96% must not read as every case.
-    digits = 2 if 0.9995 <= share < 1 else 1
-    return f"{100 * share:.{digits}f}".removesuffix(".0") + "%"

@@ -12,8 +12,8 @@ from biopsybench.evaluation.panel import Panel
 from biopsybench.evaluation.reader import reader_cells
 from biopsybench.evaluation.rule import HEADLINE, Rule
 from biopsybench.evaluation.thresholds import Target
-from biopsybench.evaluation.wording import INTERVAL, Phrases, called, counted, number, opening, percent
-from biopsybench.prose import capital
+from biopsybench.evaluation.wording import Phrases, called, opening
+from biopsybench.prose import INTERVAL, capital, counted, number, percent
 
 FOLLOW_UP_LIMIT = 0.02
 FEWEST_CANCERS = 20

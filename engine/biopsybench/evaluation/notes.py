@@ -6,7 +6,8 @@ import numpy as np
 
 from biopsybench.evaluation import roc
 from biopsybench.evaluation.panel import THRESHOLD_FOLDS, Panel
-from biopsybench.evaluation.wording import called, counted, may_rank_reader
+from biopsybench.evaluation.wording import called, may_rank_reader
+from biopsybench.prose import counted
 
 MOST_PAIRS_NAMED = 6
 

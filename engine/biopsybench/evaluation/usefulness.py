@@ -16,8 +16,8 @@ from biopsybench.evaluation.operating import decide
 from biopsybench.evaluation.panel import Panel
 from biopsybench.evaluation.rule import HEADLINE, Rule
 from biopsybench.evaluation.scores import Scores
-from biopsybench.evaluation.wording import INTERVAL, Phrases, called, number, percent
-from biopsybench.prose import capital
+from biopsybench.evaluation.wording import Phrases, called
+from biopsybench.prose import INTERVAL, capital, number, percent
 
 RISKS = np.arange(1, 61) / 100
 _ODDS = RISKS / (1 - RISKS)

@@ -4,16 +4,14 @@ from math import isnan
 from typing import Any, NamedTuple
 
 from biopsybench.evaluation.estimate import Estimate
-from biopsybench.evaluation.estimate import percent as percent
 from biopsybench.evaluation.labels import is_interpolated, metric_label
 from biopsybench.evaluation.metrics import HIGH_SENSITIVITIES, pairs
 from biopsybench.evaluation.panel import Panel
 from biopsybench.evaluation.rule import PUBLISHED_SENSITIVITY
-from biopsybench.prose import capital, uncapital
+from biopsybench.prose import INTERVAL, capital, counted, percent, uncapital
 from biopsybench.tables.schema import Words
 
 LEVEL = 0.05
-INTERVAL = "95% interval "
 
 
 class Phrases(NamedTuple):
@@ -36,15 +34,6 @@ class Phrases(NamedTuple):
         one, several = (f"{words.negative} {each}" for each in units)
         avoid, avoided = (f"{verb} {words.procedure} for" for verb in ("avoid", "avoided"))
         return cls(one, several, avoid, avoided, "spared", f"were {words.positive}", words.procedure)
-
-
-def number(count: float) -> str:
-    """Write a count, which is a fraction where it is a mean over repeats."""
-    return f"{count:,.1f}".removesuffix(".0") if count < 10 else f"{count:,.0f}"
-
-
-def counted(count: float, one: str, several: str) -> str:
-    return f"{number(count)} {one if number(count) == '1' else several}"
 
 
 def called(panel: Panel, name: str) -> str:

@@ -6,10 +6,10 @@ import numpy as np
 from pydantic import BaseModel, Field, model_validator
 from scipy.special import expit, logit
 
-from biopsybench.evaluation.estimate import percent
 from biopsybench.frozen.held_out import HeldOut, Merit
 from biopsybench.frozen.novelty import Spread
 from biopsybench.frozen.profile import Profile
+from biopsybench.prose import percent
 from biopsybench.tables.schema import Column, OutcomeKind, Words
 
 _NEAREST_TO_CERTAIN = 1e-9

@@ -8,7 +8,6 @@ from typing import Any
 import numpy as np
 
 from biopsybench.errors import InputError
-from biopsybench.evaluation.estimate import percent
 from biopsybench.evaluation.rule import SENSITIVITY_WITHOUT_READER, Rule
 from biopsybench.frozen.card import Card, Source
 from biopsybench.frozen.held_out import HeldOut, merit
@@ -16,6 +15,7 @@ from biopsybench.frozen.model import FrozenModel
 from biopsybench.frozen.novelty import Spread
 from biopsybench.frozen.origins import origin_of
 from biopsybench.frozen.profile import Profile
+from biopsybench.prose import percent
 from biopsybench.studies.plan import ModelChoice
 from biopsybench.studies.results import StudyResult
 from biopsybench.studies.training import model_inputs

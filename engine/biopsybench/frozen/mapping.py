@@ -13,11 +13,12 @@ from biopsybench.frozen.card import Card
 from biopsybench.frozen.origins import check_origin, origin_of
 from biopsybench.frozen.profile import Profile, written
 from biopsybench.frozen.units import conversion, unit_of, without_unit
+from biopsybench.prose import quoted
 from biopsybench.tables.choices import Choices
 from biopsybench.tables.columns import DATE_UNIT
 from biopsybench.tables.conform import conform, pair_columns
 from biopsybench.tables.dataset import Dataset
-from biopsybench.tables.findings import about_rows, quoted
+from biopsybench.tables.findings import about_rows
 from biopsybench.tables.schema import Column, Finding
 from biopsybench.tables.table import Table
 from biopsybench.tables.vocabulary import name_key, value_key

@@ -8,7 +8,7 @@ from biopsybench.frozen.held_out import HeldOut
 from biopsybench.frozen.model import FrozenModel
 from biopsybench.frozen.novelty import RARE_LEVEL, UNUSUAL_SHARE
 from biopsybench.frozen.profile import Profile, made_up_cases, written
-from biopsybench.tables.findings import counted
+from biopsybench.prose import counted
 
 GREY_ZONE = (0.3, 0.7)
 MOST_LEVELS = 30

@@ -10,7 +10,7 @@ from pydantic import BaseModel
 from biopsybench.evaluation.intervals import Z
 from biopsybench.frozen.card import Card
 from biopsybench.frozen.profile import Profile
-from biopsybench.tables.findings import listing
+from biopsybench.prose import listing
 
 # Cohen's "small" effect.
 NOTABLE = 0.2

@@ -17,11 +17,12 @@ from biopsybench.frozen.origins import check_origin
 from biopsybench.frozen.overlap import seen_before
 from biopsybench.frozen.scoring import checked_scores
 from biopsybench.frozen.shift import Shift, describe_shifts, input_shifts
+from biopsybench.prose import counted
 from biopsybench.studies.plan import ModelChoice, SplitPlan, Study
 from biopsybench.studies.results import StudyResult, collect
 from biopsybench.studies.units import Unit, UnitResult
 from biopsybench.tables.dataset import Dataset
-from biopsybench.tables.findings import counted, rows_text
+from biopsybench.tables.findings import rows_text
 from biopsybench.tables.schema import Finding
 
 _OUTCOMES = {"binary": "a diagnosis, with no follow-up time", "censored": "an outcome with a follow-up time"}

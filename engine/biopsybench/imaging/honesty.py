@@ -10,6 +10,7 @@ from biopsybench.evaluation.estimate import Estimate
 from biopsybench.evaluation.intervals import Z, percentile
 from biopsybench.evaluation.rule import Rule
 from biopsybench.imaging.labels import type_column
+from biopsybench.prose import INTERVAL
 from biopsybench.tables.dataset import Dataset
 
 if TYPE_CHECKING:
@@ -32,7 +33,7 @@ class Swing:
 
     @property
     def verdict(self) -> str:
-        figure = f"AUC {self.auc.text('.2f', '95% interval ')}, where guessing gives 0.5"
+        figure = f"AUC {self.auc.text('.2f', INTERVAL)}, where guessing gives 0.5"
         if self.auc.lower > 0.5:
             return f"{self.model} tells these images apart better than chance: {figure}."
         return f"{self.model} is not shown to do better than chance on these images: {figure}."

@@ -1,6 +1,5 @@
 """Choong and de Silva's entropy maximisation network. Their data are private, so it is tried on Rotterdam's."""
 
-from biopsybench.evaluation.wording import INTERVAL
 from biopsybench.papers.experiment import (
     NOT_GIVEN,
     Claim,
@@ -14,6 +13,7 @@ from biopsybench.papers.experiment import (
     metric,
     placing,
 )
+from biopsybench.prose import INTERVAL
 from biopsybench.studies.explanations import chosen_inputs
 from biopsybench.studies.plan import ModelChoice, SplitPlan, Study
 from biopsybench.tables.dataset import Dataset

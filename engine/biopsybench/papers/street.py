@@ -7,7 +7,7 @@ import numpy as np
 from biopsybench.evaluation.bootstrap import Draws
 from biopsybench.evaluation.estimate import Estimate
 from biopsybench.evaluation.intervals import percentile
-from biopsybench.evaluation.wording import INTERVAL, LEVEL
+from biopsybench.evaluation.wording import LEVEL
 from biopsybench.papers.experiment import (
     NOT_GIVEN,
     Claim,
@@ -24,6 +24,7 @@ from biopsybench.prognosis.comparison import PrognosisComparison
 from biopsybench.prognosis.groups import BAD, GOOD, good_and_bad
 from biopsybench.prognosis.nodes import node_inputs
 from biopsybench.prognosis.years import USUAL_HORIZON
+from biopsybench.prose import INTERVAL
 from biopsybench.studies.omissions import omissions
 from biopsybench.studies.plan import ModelChoice, SplitPlan, Study
 from biopsybench.studies.results import StudyResult

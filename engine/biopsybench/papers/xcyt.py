@@ -1,6 +1,5 @@
 """Xcyt (Mangasarian, Street and Wolberg 1995): one separating plane on three measurements of a cell's nucleus."""
 
-from biopsybench.evaluation.wording import INTERVAL
 from biopsybench.papers.experiment import (
     NOT_GIVEN,
     Claim,
@@ -13,6 +12,7 @@ from biopsybench.papers.experiment import (
     describe_runs,
     placing,
 )
+from biopsybench.prose import INTERVAL
 from biopsybench.studies.explanations import chosen_inputs
 from biopsybench.studies.plan import ModelChoice, SplitPlan, Study
 from biopsybench.tables.dataset import Dataset

@@ -7,9 +7,9 @@ import numpy as np
 import pandas as pd
 
 from biopsybench.evaluation.estimate import Estimate
-from biopsybench.evaluation.wording import INTERVAL
 from biopsybench.prognosis.wording import in_100
 from biopsybench.prognosis.years import years_text
+from biopsybench.prose import INTERVAL
 from biopsybench.tables.schema import Words
 
 MILESTONES = (5, 10)

@@ -5,10 +5,11 @@ from math import isnan
 from typing import NamedTuple
 
 from biopsybench.evaluation.estimate import Estimate
-from biopsybench.evaluation.wording import INTERVAL, LEVEL, counted, p_text
+from biopsybench.evaluation.wording import LEVEL, p_text
 from biopsybench.prognosis.comparison import C_INDEX, PrognosisComparison
 from biopsybench.prognosis.groups import BAD, GOOD, Groups, good_and_bad, observed
 from biopsybench.prognosis.years import years_text
+from biopsybench.prose import INTERVAL, counted
 from biopsybench.tables.schema import Words
 
 # Collins, Ogundimu and Altman (2016) ask for this many to validate a prognostic model.

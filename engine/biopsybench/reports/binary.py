@@ -6,12 +6,12 @@ from biopsybench.evaluation.comparison import Comparison
 from biopsybench.evaluation.labels import area_name, metric_help, metric_label, specificity_name
 from biopsybench.evaluation.rule import Rule
 from biopsybench.evaluation.subgroups import MOST_GROUPS
-from biopsybench.evaluation.wording import INTERVAL
 from biopsybench.figures import tables
 from biopsybench.figures.categories import category_rates_figure, grouped_figure
 from biopsybench.figures.registry import draw_charts
 from biopsybench.figures.roc import roc_figure
 from biopsybench.figures.usefulness import outcomes_figure
+from biopsybench.prose import INTERVAL
 from biopsybench.reports import binary_methods
 from biopsybench.reports.document import Block, Bullets, Figure, KeyNumber, Reading, Results, Section, Table
 from biopsybench.studies.results import StudyResult

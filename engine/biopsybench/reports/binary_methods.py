@@ -4,9 +4,8 @@ from biopsybench.evaluation.comparison import Comparison
 from biopsybench.evaluation.panel import THRESHOLD_FOLDS
 from biopsybench.evaluation.reader import MARGIN
 from biopsybench.evaluation.rule import SENSITIVITY_WITHOUT_READER, Rule
-from biopsybench.evaluation.wording import percent
+from biopsybench.prose import listing, percent
 from biopsybench.reports.document import Reading
-from biopsybench.tables.findings import listing
 
 
 def thresholds(comparison: Comparison, rule: Rule) -> str:

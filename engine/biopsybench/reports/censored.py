@@ -2,7 +2,6 @@
 
 import pandas as pd
 
-from biopsybench.evaluation.wording import INTERVAL
 from biopsybench.figures import prognosis as figures
 from biopsybench.figures import prognosis_tables as tables
 from biopsybench.figures.tables import pairs_table
@@ -12,6 +11,7 @@ from biopsybench.prognosis.files import curves_table, groups_table
 from biopsybench.prognosis.groups import good_and_bad
 from biopsybench.prognosis.survival import FEWEST_FOLLOWED, FollowUp
 from biopsybench.prognosis.years import years_text
+from biopsybench.prose import INTERVAL
 from biopsybench.reports.document import Block, Bullets, Figure, KeyNumber, Reading, Results, Section, Table
 from biopsybench.studies.omissions import omissions
 from biopsybench.studies.plan import MAX_FOLDS

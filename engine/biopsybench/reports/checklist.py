@@ -5,11 +5,11 @@ from importlib.resources import files
 
 import pandas as pd
 
+from biopsybench.prose import counted, listing
 from biopsybench.reports import methods
 from biopsybench.reports.document import Results
 from biopsybench.reports.limitations import sample_size
 from biopsybench.studies.results import StudyResult
-from biopsybench.tables.findings import counted, listing
 from biopsybench.tables.summary import headline
 
 OPEN = "☐ For the authors"

@@ -4,12 +4,12 @@ from collections import Counter
 from typing import Any
 
 from biopsybench.frozen.validation import validation_of
+from biopsybench.prose import counted, listing
 from biopsybench.reports.software import software
 from biopsybench.studies.plan import ModelChoice
 from biopsybench.studies.results import StudyResult
 from biopsybench.studies.training import INNER_FOLDS, tuning_grid
 from biopsybench.tables.dataset import Dataset
-from biopsybench.tables.findings import counted, listing
 from biopsybench.tables.summary import headline, roles_in_words
 
 

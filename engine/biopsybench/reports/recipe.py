@@ -8,9 +8,9 @@ from typing import Self
 from pydantic import BaseModel
 
 from biopsybench.errors import InputError
+from biopsybench.prose import quoted
 from biopsybench.tables.choices import NO_COLUMN, Choices
 from biopsybench.tables.dataset import Dataset
-from biopsybench.tables.findings import quoted
 from biopsybench.tables.interpret import build_dataset
 from biopsybench.tables.schema import Schema
 from biopsybench.tables.table import Table

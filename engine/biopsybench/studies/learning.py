@@ -5,7 +5,7 @@ import pandas as pd
 
 from biopsybench.errors import InputError
 from biopsybench.evaluation.estimate import Estimate
-from biopsybench.evaluation.wording import INTERVAL
+from biopsybench.prose import INTERVAL
 from biopsybench.studies.plan import ModelChoice, SplitPlan, Study
 from biopsybench.studies.results import StudyResult
 from biopsybench.studies.splits import assign_folds, outcomes, thinned, train_and_test

@@ -5,9 +5,9 @@ import pandas as pd
 
 from biopsybench.errors import InputError
 from biopsybench.fitting.folds import patient_folds, shuffled_patients
+from biopsybench.prose import counted
 from biopsybench.studies.plan import MAX_FOLDS, SplitPlan
 from biopsybench.tables.dataset import Dataset
-from biopsybench.tables.findings import counted
 
 UNUSED = -1
 

@@ -3,7 +3,8 @@
 import pandas as pd
 
 from biopsybench.errors import InputError
-from biopsybench.tables.findings import about_rows, counted, quoted
+from biopsybench.prose import counted, quoted
+from biopsybench.tables.findings import about_rows
 from biopsybench.tables.inputs import Reading, sentinel_finding
 from biopsybench.tables.scanning import Scan
 from biopsybench.tables.schema import Column, Scale

@@ -3,8 +3,9 @@
 import numpy as np
 import pandas as pd
 
+from biopsybench.prose import counted
 from biopsybench.tables.dataset import Dataset
-from biopsybench.tables.findings import about_rows, counted
+from biopsybench.tables.findings import about_rows
 from biopsybench.tables.schema import Finding
 
 # The rule of thumb of Peduzzi and colleagues (1996).

@@ -6,11 +6,12 @@ from typing import NamedTuple
 import pandas as pd
 
 from biopsybench.errors import InputError
+from biopsybench.prose import quoted
 from biopsybench.tables.assessments import read_assessment
 from biopsybench.tables.choices import Choices
 from biopsybench.tables.columns import DATE_UNIT, read_date_input
 from biopsybench.tables.dataset import Dataset
-from biopsybench.tables.findings import about_rows, quoted
+from biopsybench.tables.findings import about_rows
 from biopsybench.tables.inputs import named_unit, read_numbers
 from biopsybench.tables.scanning import Scan
 from biopsybench.tables.schema import Column, Finding, Schema

@@ -1,29 +1,14 @@
-"""The wording that findings and refusals share."""
+"""Findings that name their rows."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from typing import Any, Literal
 
+from biopsybench.prose import counted, listing
 from biopsybench.tables.schema import Finding
 
 _ROWS_KEPT = 1000
 # A rarer name of a category could single a woman out.
 FEWEST_NAMED = 5
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
-
-
-def listing(items: Iterable[object], most: int = 8) -> str:
-    """Return "a, b and c", or "a, b and 5 more"."""
-    words = [str(item) for item in items]
-    if len(words) > most:
-        words[most:] = [f"{len(words) - most:,} more"]
-    return " and ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))
-
-
-def quoted(texts: Iterable[str], most: int = 8) -> str:
-    return listing((f"'{text if len(text) <= 50 else text[:49] + '…'}'" for text in texts), most)
 
 
 def rows_text(rows: Any, most: int = 6) -> str:

@@ -6,8 +6,9 @@ from typing import get_args
 import numpy as np
 
 from biopsybench.errors import InputError
+from biopsybench.prose import quoted
 from biopsybench.tables.choices import OpenQuestion, Question, TimeUnit
-from biopsybench.tables.findings import left_out, quoted, rows_text
+from biopsybench.tables.findings import left_out, rows_text
 from biopsybench.tables.inputs import Reading, check_decimal_mark
 from biopsybench.tables.scanning import Scan
 from biopsybench.tables.schema import Column

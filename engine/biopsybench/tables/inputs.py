@@ -7,9 +7,10 @@ import numpy as np
 import pandas as pd
 
 from biopsybench.errors import InputError
+from biopsybench.prose import listing, quoted
 from biopsybench.tables import limits
 from biopsybench.tables.choices import OpenQuestion, Question
-from biopsybench.tables.findings import about_rows, listing, quoted
+from biopsybench.tables.findings import about_rows
 from biopsybench.tables.scanning import Scan
 from biopsybench.tables.schema import Column, Finding, Kind
 from biopsybench.tables.vocabulary import VALUES, Term, name_key

@@ -7,12 +7,12 @@ import numpy as np
 import pandas as pd
 
 from biopsybench.errors import InputError
+from biopsybench.prose import quoted
 from biopsybench.tables.assessments import likeliest_scale
 from biopsybench.tables.checks import check_dataset
 from biopsybench.tables.choices import Choices
 from biopsybench.tables.columns import read_column
 from biopsybench.tables.dataset import Dataset
-from biopsybench.tables.findings import quoted
 from biopsybench.tables.inputs import Reading
 from biopsybench.tables.plan import Plan, make_plan
 from biopsybench.tables.pseudonyms import PASSING_KEY

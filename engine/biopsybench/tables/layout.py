@@ -9,9 +9,9 @@ import pandas as pd
 import pyarrow as pa
 
 from biopsybench.errors import InputError
+from biopsybench.prose import counted, quoted
 from biopsybench.tables import limits
 from biopsybench.tables.delimited import Sheet
-from biopsybench.tables.findings import counted, quoted
 from biopsybench.tables.numbers import WRITTEN
 from biopsybench.tables.scanning import tidied
 from biopsybench.tables.schema import Finding

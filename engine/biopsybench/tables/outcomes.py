@@ -7,8 +7,9 @@ import numpy as np
 import pandas as pd
 
 from biopsybench.errors import InputError
+from biopsybench.prose import counted, listing, quoted
 from biopsybench.tables.choices import Choices, Meaning, OpenQuestion, Question
-from biopsybench.tables.findings import FEWEST_NAMED, counted, left_out, listing, quoted, rows_text
+from biopsybench.tables.findings import FEWEST_NAMED, left_out, rows_text
 from biopsybench.tables.legends import legend, outcome_words
 from biopsybench.tables.scanning import Scan
 from biopsybench.tables.schema import Column, Finding, Words

@@ -5,10 +5,10 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from biopsybench.errors import InputError
+from biopsybench.prose import quoted
 from biopsybench.tables import roles as find
 from biopsybench.tables.choices import Choices, OpenQuestion
 from biopsybench.tables.dates import read_dates
-from biopsybench.tables.findings import quoted
 from biopsybench.tables.follow_up import find_time, time_columns
 from biopsybench.tables.outcomes import Outcome, find_outcome, is_about_prognosis, read_outcome
 from biopsybench.tables.scanning import Scan

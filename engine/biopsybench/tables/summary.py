@@ -4,8 +4,8 @@ from typing import Any
 
 import numpy as np
 
+from biopsybench.prose import listing, quoted
 from biopsybench.tables.dataset import Dataset
-from biopsybench.tables.findings import listing, quoted
 from biopsybench.tables.schema import Role
 
 

@@ -8,7 +8,7 @@ import pandas as pd
 import pyarrow as pa
 
 from biopsybench.errors import InputError
-from biopsybench.tables.findings import quoted
+from biopsybench.prose import quoted
 from biopsybench.tables.numbers import DecimalMark, decimal_mark
 from biopsybench.tables.scanning import Scan, scan_column
 from biopsybench.tables.schema import Finding

@@ -11,9 +11,9 @@ from dataclasses import replace
 from pathlib import Path
 
 from biopsybench.errors import InputError
+from biopsybench.prose import quoted
 from biopsybench.tables import limits
 from biopsybench.tables.delimited import split
-from biopsybench.tables.findings import quoted
 from biopsybench.tables.layout import find_table
 from biopsybench.tables.schema import Finding
 from biopsybench.tables.table import OnProgress, Table

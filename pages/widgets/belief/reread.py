@@ -10,6 +10,7 @@ from biopsybench.belief.cases import Case
 from biopsybench.belief.library import ReferenceImage
 from biopsybench.belief.network import Network
 from biopsybench.belief.sheets import Sheet
+from biopsybench.prose import INTERVAL
 from biopsybench.store.casebook import SavedCase
 from biopsybench.tables.export import to_csv
 from pages.widgets.belief.answer import teaching_note
@@ -90,7 +91,7 @@ def show_agreement(network: Network, cases: list[SavedCase]) -> None:
     band = found[0]
     if band.same.n:
         same = f"{round(band.same.value * band.same.n)} of {band.same.n} cases"
-        st.subheader(f"The band was the same in {same}: {band.same.text('.0%', '95% interval ')}.", anchor=False)
+        st.subheader(f"The band was the same in {same}: {band.same.text('.0%', INTERVAL)}.", anchor=False)
     teaching_note(network)
     table = pd.DataFrame(
         [(each.subject, each.same.n, each.same.text(".0%"), each.kappa.text(".2f"), each.kappa.note) for each in found],

@@ -6,6 +6,7 @@ import streamlit as st
 from biopsybench.belief.series import DISTANCES, PUBLISHED, SHAPES, Series
 from biopsybench.belief.wording import percent
 from biopsybench.figures.belief_distances import distance_figure
+from biopsybench.prose import INTERVAL
 from biopsybench.tables.export import to_csv
 from pages.widgets import charts
 from pages.widgets.belief.answer import teaching_note
@@ -80,7 +81,7 @@ def _roc(series: Series) -> None:
         figure = roc_figure(
             comparison.roc(assessed=False), comparison.words, points, comparison.roc_band(assessed=False)
         )
-    st.markdown(f"The area under the curve is **{auc.text(interval='95% interval ')}**, on {auc.n:,} cases. {auc.note}")
+    st.markdown(f"The area under the curve is **{auc.text(interval=INTERVAL)}**, on {auc.n:,} cases. {auc.note}")
     if points is not None:
         st.caption("The diamonds are the reported categories, on the cases that have one.")
     charts.show(figure, "series-roc", about="ROC curve of the belief against the biopsy")

@@ -6,7 +6,7 @@ from biopsybench.frozen.card import Card
 from biopsybench.frozen.mapping import InputMap, NewCases, suggest_columns, suggest_factor, suggest_levels
 from biopsybench.frozen.profile import Profile
 from biopsybench.frozen.units import unit_of
-from biopsybench.tables.findings import counted, quoted
+from biopsybench.prose import counted, quoted
 from pages.widgets.frozen.picking import held
 from pages.widgets.text import plain
 

@@ -8,11 +8,11 @@ from biopsybench.frozen.mapping import NewCases, read_inputs
 from biopsybench.frozen.model import FrozenModel
 from biopsybench.frozen.scoring import score_table
 from biopsybench.frozen.validation import check_suits, prepare
+from biopsybench.prose import counted
 from biopsybench.store.frozen_models import run_validation, source_datasets
 from biopsybench.store.records import Record
 from biopsybench.tables.dataset import Dataset
 from biopsybench.tables.export import to_csv
-from biopsybench.tables.findings import counted
 from pages.widgets.downloads import download
 from pages.widgets.findings import show_findings
 from pages.widgets.frozen.mapping import match_inputs

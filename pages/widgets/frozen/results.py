@@ -9,10 +9,10 @@ from biopsybench.frozen.model import FrozenModel
 from biopsybench.frozen.recalibration import recalibrate
 from biopsybench.frozen.shift import NOTABLE, describe_shifts
 from biopsybench.frozen.validation import Overlap, Validation, validation_of
+from biopsybench.prose import counted
 from biopsybench.store.frozen_models import Logged, add_version, count_validations, listing, validation_log
 from biopsybench.store.records import Record
 from biopsybench.studies.results import StudyResult
-from biopsybench.tables.findings import counted
 from pages.widgets.charts import show
 from pages.widgets.compare.answer import show_headline
 from pages.widgets.findings import show_findings

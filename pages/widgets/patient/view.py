@@ -9,9 +9,9 @@ import streamlit as st
 from biopsybench.frozen.model import FrozenModel
 from biopsybench.frozen.patient import unlike_training
 from biopsybench.prognosis.years import years_text
+from biopsybench.prose import listing
 from biopsybench.studies.results import StudyResult
 from biopsybench.tables.dataset import Dataset
-from biopsybench.tables.findings import listing
 from pages.widgets.patient import reasons
 from pages.widgets.patient.answer import show_risk, show_side_by_side
 from pages.widgets.patient.form import enter_findings

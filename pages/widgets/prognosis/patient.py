@@ -6,14 +6,13 @@ from typing import TYPE_CHECKING
 import pandas as pd
 import streamlit as st
 
-from biopsybench.evaluation.wording import INTERVAL
 from biopsybench.figures.patient import hundred_figure
 from biopsybench.figures.prognosis import patient_figure
 from biopsybench.prognosis.groups import given_the_same
 from biopsybench.prognosis.patient import GivesCurves, Outlook
 from biopsybench.prognosis.wording import endpoint_note, in_100
 from biopsybench.prognosis.years import years_text
-from biopsybench.prose import capital
+from biopsybench.prose import INTERVAL, capital
 from biopsybench.tables.schema import Words
 from pages.widgets.charts import show
 from pages.widgets.tables import show_table
