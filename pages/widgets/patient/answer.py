@@ -5,8 +5,8 @@ from collections.abc import Sequence
 import pandas as pd
 import streamlit as st
 
+from biopsybench import prose
 from biopsybench.belief.wording import percent, whole_percent
-from biopsybench.evaluation import estimate
 from biopsybench.evaluation.categories import EXPECTED
 from biopsybench.figures.patient import hundred_figure
 from biopsybench.frozen.card import Card
@@ -42,7 +42,7 @@ def show_side_by_side(models: Sequence[FrozenModel], case: pd.DataFrame, key: st
         row = {"Opinion": card.label, "Risk": percent(risk), "BI-RADS band": _band(birads_band(risk))}
         if card.threshold is not None:
             verdict = "Flagged" if risk >= card.threshold else "Not flagged"
-            row["At its threshold"] = f"{verdict} (flags from {estimate.percent(card.threshold)})"
+            row["At its threshold"] = f"{verdict} (flags from {prose.percent(card.threshold)})"
         rows.append(row)
     st.subheader("Side by side", anchor=False)
     if main.held_out and (rates := main.held_out.categories):
