@@ -10,11 +10,11 @@ from biopsybench.frozen.scoring import score_table
 from biopsybench.imaging.extraction import extract
 from biopsybench.imaging.labels import Layout, label_choices, plan_extraction
 from biopsybench.imaging.sources import open_source
+from biopsybench.jobs.run import run_study
 from biopsybench.prognosis.files import result_files
 from biopsybench.reports.rendering import report_html
 from biopsybench.reports.study import study_report
 from biopsybench.studies.plan import Study, choose_models
-from biopsybench.studies.results import run_study
 from biopsybench.tables.choices import Choices
 from biopsybench.tables.interpret import build_dataset
 from biopsybench.tables.reading import read_table
@@ -24,7 +24,7 @@ def python_steps(folder):
     kept = {}
 
     def trained(dataset, names):
-        return run_study(dataset, Study(models=choose_models(names.split())))
+        return run_study(dataset, Study(models=choose_models(names.split())), workers=1)
 
     def compare():
         kept["result"] = trained(kept["dataset"], "gp dgp logistic")

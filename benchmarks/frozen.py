@@ -12,8 +12,8 @@ from biopsybench.frozen.mapping import NewCases, read_inputs
 from biopsybench.frozen.patient import drivers
 from biopsybench.frozen.scoring import score_table
 from biopsybench.frozen.validation import prepare, validate
+from biopsybench.jobs.run import run_study
 from biopsybench.studies.plan import SplitPlan, Study, choose_models
-from biopsybench.studies.results import run_study
 from biopsybench.tables.examples import example_path
 from biopsybench.tables.interpret import build_dataset
 from biopsybench.tables.reading import read_table

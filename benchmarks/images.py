@@ -16,11 +16,11 @@ from biopsybench.imaging.examples import example_dataset, example_labels, exampl
 from biopsybench.imaging.extraction import extract
 from biopsybench.imaging.labels import Layout, plan_extraction
 from biopsybench.imaging.sources import open_source, pack
+from biopsybench.jobs.run import run_study
 from biopsybench.models import single_stage
 from biopsybench.models.backpropagation import MOMENTUM, RATE
 from biopsybench.studies.image_variants import suggested_study
 from biopsybench.studies.plan import SplitPlan
-from biopsybench.studies.results import run_study
 
 SHUFFLES = 10
 RAW_EPOCHS = 30
@@ -35,7 +35,7 @@ def seconds(work, *arguments):
 def aucs(dataset):
     study = suggested_study(dataset, variants=True, sweep=False)
     study = study.model_copy(update={"split": SplitPlan(folds=5)})
-    predictions = run_study(dataset, study).predictions
+    predictions = run_study(dataset, study, workers=1).predictions
     return {model: roc_auc_score(own["truth"], own["score"]) for model, own in predictions.groupby("model", sort=False)}
 
 

@@ -9,11 +9,11 @@ import pytest
 from biopsybench.evaluation import registry as metrics
 from biopsybench.evaluation.labels import metric_label
 from biopsybench.figures import registry as figures
+from biopsybench.jobs.run import run_study
 from biopsybench.models import registry as models
 from biopsybench.reports.rendering import report_html
 from biopsybench.reports.study import study_report
 from biopsybench.studies.plan import SplitPlan, Study, choose_models
-from biopsybench.studies.results import run_study
 from tests.conftest import ROOT
 
 

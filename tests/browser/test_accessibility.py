@@ -1,9 +1,9 @@
 import pytest
 from axe_playwright_python.sync_playwright import Axe
 
+from biopsybench.jobs.run import run_study
 from biopsybench.store.store import Store
 from biopsybench.studies.plan import SplitPlan, Study, choose_models
-from biopsybench.studies.results import run_study
 from pages.navigation import SECTIONS
 from tests.browser.driving import main_text, running_server, settle, visit
 

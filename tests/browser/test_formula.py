@@ -1,8 +1,8 @@
 from playwright.sync_api import expect
 
+from biopsybench.jobs.run import run_study
 from biopsybench.store.store import Store
 from biopsybench.studies.plan import ModelChoice, SplitPlan, Study
-from biopsybench.studies.results import run_study
 from biopsybench.tables.dataset import Dataset
 from tests.browser.driving import main_text, settle, visit
 from tests.models.made_up import table

@@ -3,8 +3,8 @@
 import pytest
 from playwright.sync_api import expect
 
+from biopsybench.jobs.run import run_study
 from biopsybench.store.store import Store
-from biopsybench.studies.results import run_study
 from tests.browser.driving import free_port, running_server, visit
 from tests.jobs.dask_cluster import dask_cluster
 from tests.jobs.waiting import descendants, eventually

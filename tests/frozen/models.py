@@ -3,9 +3,9 @@
 from functools import cache
 
 from biopsybench.frozen.freezing import freeze
+from biopsybench.jobs.run import run_study
 from biopsybench.models.registry import model_entry, model_names
 from biopsybench.studies.plan import ModelChoice, SplitPlan, Study
-from biopsybench.studies.results import run_study
 from biopsybench.tables.examples import load_example
 from biopsybench.tables.interpret import build_dataset
 from biopsybench.tables.reading import read_table

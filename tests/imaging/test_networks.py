@@ -11,12 +11,12 @@ from biopsybench.errors import InputError
 from biopsybench.imaging.cells import THREE_BITS, column_pixels
 from biopsybench.imaging.examples import example_dataset
 from biopsybench.imaging.honesty import by_lesion_type, small_tests, swings, worst_first
+from biopsybench.jobs.run import run_study
 from biopsybench.models import backpropagation, single_stage, two_stage
 from biopsybench.models.backpropagation import MOMENTUM, RATE, descend, initial_weights
 from biopsybench.models.network import forward
 from biopsybench.studies.image_variants import suggested_study
 from biopsybench.studies.plan import SplitPlan, Study, choose_models
-from biopsybench.studies.results import run_study
 
 
 def in_three_folds(dataset):

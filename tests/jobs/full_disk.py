@@ -8,9 +8,9 @@ import pytest
 
 from biopsybench.errors import InputError
 from biopsybench.jobs.keeper import supervising
+from biopsybench.jobs.run import run_study
 from biopsybench.store.backups import back_up
 from biopsybench.store.store import Store
-from biopsybench.studies.results import run_study
 from tests.jobs.waiting import eventually
 from tests.store.lab import Lab, plan, small_result
 from tests.studies.tables import signal

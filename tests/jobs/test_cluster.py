@@ -14,7 +14,6 @@ from biopsybench.jobs.job import Job
 from biopsybench.jobs.run import run_study
 from biopsybench.jobs.work import Allowance
 from biopsybench.store.progress import StoredUnit
-from biopsybench.studies import results
 from tests.browser.driving import free_port
 from tests.jobs import antics
 from tests.jobs.dask_cluster import dask_cluster
@@ -106,7 +105,7 @@ class TestOnTwoWorkers:
 
         result = run_study(mammographic, study, cluster=cluster.address, on_progress=lose_a_worker)
         assert result.failures == {}
-        assert_frame_equal(result.predictions, results.run_study(mammographic, study).predictions, check_exact=True)
+        assert_frame_equal(result.predictions, run_study(mammographic, study, workers=1).predictions, check_exact=True)
         assert (len(sent), len(set(sent)), len(killed)) == (2, 2, 1)
         eventually(lambda: is_gone(killed[0].pid))
 

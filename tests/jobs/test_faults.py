@@ -9,7 +9,7 @@ from collections import Counter
 
 import pytest
 
-from biopsybench.studies.results import run_study
+from biopsybench.jobs.run import run_study
 from tests.browser.driving import running_server
 from tests.jobs.waiting import descendants, eventually, is_gone
 from tests.store.lab import plan

@@ -1,16 +1,21 @@
 import pytest
 
 from biopsybench.jobs import run
-from biopsybench.studies import results
+from biopsybench.studies.results import collect
+from biopsybench.studies.units import expand, run_unit
 from tests.jobs.waiting import ENDLESS, descendants, eventually
-from tests.store.lab import plan, small_result
+from tests.store.lab import plan
 from tests.studies.tables import signal
+
+
+def one_by_one(dataset, study):
+    return collect(dataset, study, [run_unit(dataset, study, unit) for unit in expand(dataset, study)])
 
 
 def test_one_worker_is_this_process_and_progress_reaches_the_end():
     seen = []
     result = run.run_study(signal(), plan(), 1, on_progress=lambda at: seen.append((at, descendants("worker"))))
-    assert result.predictions.equals(small_result().predictions)
+    assert result.predictions.equals(one_by_one(signal(), plan()).predictions)
     assert (seen[-1][0].fraction, seen[-1][0].status) == (1, "finished")
     assert not any(workers for _, workers in seen)
 
@@ -30,7 +35,7 @@ def test_workers_that_join_change_nothing(mammographic, monkeypatch):
     result = run.run_study(mammographic, study, workers=2)
     assert helped
     assert result.failures == {}
-    assert result.predictions.equals(results.run_study(mammographic, study).predictions)
+    assert result.predictions.equals(one_by_one(mammographic, study).predictions)
     eventually(lambda: not descendants("worker"))
 
 

@@ -8,10 +8,10 @@ import pytest
 from biopsybench.errors import InputError
 from biopsybench.jobs import tasks
 from biopsybench.jobs.keeper import supervising
+from biopsybench.jobs.run import run_study
 from biopsybench.jobs.supervisor import Supervisor
 from biopsybench.store import database
 from biopsybench.store.limits import Limits
-from biopsybench.studies.results import run_study
 from tests.jobs.waiting import ENDLESS, descendants, eventually, is_gone
 from tests.store.lab import plan, small_result
 from tests.studies.tables import signal

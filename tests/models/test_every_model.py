@@ -13,9 +13,9 @@ from sklearn.utils.estimator_checks import check_estimator
 from sksurv.metrics import concordance_index_censored
 
 from biopsybench.errors import InputError
+from biopsybench.jobs.run import run_study
 from biopsybench.models.registry import model_entry, model_names
 from biopsybench.studies.plan import ModelChoice, SplitPlan, Study
-from biopsybench.studies.results import run_study
 from tests.models.made_up import noise_table, pictures, table
 
 ENTRIES = [(name, outcome) for outcome in ("binary", "censored") for name in model_names(outcome)]

@@ -4,10 +4,11 @@ from dataclasses import replace
 import pytest
 
 from biopsybench.evaluation.labels import READINGS
+from biopsybench.jobs.run import run_study
 from biopsybench.prose import INTERVAL
 from biopsybench.studies.outside_scores import scores_as_study
 from biopsybench.studies.plan import SplitPlan, Study, choose_models
-from biopsybench.studies.results import collect, run_study
+from biopsybench.studies.results import collect
 from biopsybench.studies.units import UnitResult
 from biopsybench.tables.examples import load_example
 from pages.widgets.compare import intervals

@@ -3,9 +3,9 @@ import json
 import pandas as pd
 import pytest
 
+from biopsybench.jobs.run import run_study
 from biopsybench.studies.outside_scores import scores_as_study
 from biopsybench.studies.plan import ModelChoice, SplitPlan, Study
-from biopsybench.studies.results import run_study
 from biopsybench.tables.dataset import Dataset
 from tests.models.made_up import table
 

@@ -4,8 +4,8 @@ from biopsybench.evolution import trees
 from biopsybench.evolution.formula import Formula
 from biopsybench.figures.formulas import input_use, tree_layout
 from biopsybench.fitting.encoding import Encoding
+from biopsybench.jobs.run import run_study
 from biopsybench.studies.plan import ModelChoice, SplitPlan, Study
-from biopsybench.studies.results import run_study
 from tests.models.made_up import table
 
 QUICK = {"generations": 30, "population_size": 100}

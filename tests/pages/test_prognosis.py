@@ -5,12 +5,12 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from biopsybench.jobs.run import run_study
 from biopsybench.models.registry import model_names
 from biopsybench.reports.study import study_report
 from biopsybench.studies.importance import permutation_importance
 from biopsybench.studies.outside_scores import scores_as_study
 from biopsybench.studies.plan import ModelChoice, SplitPlan, Study
-from biopsybench.studies.results import run_study
 from biopsybench.tables.examples import example_path, load_example
 from biopsybench.tables.interpret import build_dataset
 from biopsybench.tables.reading import read_table

@@ -1,8 +1,8 @@
 import pytest
 
+from biopsybench.jobs.run import run_study
 from biopsybench.reports.demonstration.making import shipped_result
 from biopsybench.studies.learning import learning_study
-from biopsybench.studies.results import run_study
 from biopsybench.tables.examples import load_example
 
 

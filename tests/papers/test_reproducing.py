@@ -5,12 +5,13 @@ import pandas as pd
 import pytest
 from sklearn.metrics import roc_auc_score
 
+from biopsybench.jobs.run import run_study
 from biopsybench.models.gp import DGP, GP
 from biopsybench.papers import ludwig
 from biopsybench.papers.catalogue import EXPERIMENTS
 from biopsybench.paths import DATA
 from biopsybench.studies.plan import SplitPlan
-from biopsybench.studies.results import collect, run_study
+from biopsybench.studies.results import collect
 from biopsybench.tables.examples import load_example
 
 

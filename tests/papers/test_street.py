@@ -1,9 +1,10 @@
 import numpy as np
 import pytest
 
+from biopsybench.jobs.run import run_study
 from biopsybench.papers import street
 from biopsybench.studies.plan import SplitPlan
-from biopsybench.studies.results import collect, run_study
+from biopsybench.studies.results import collect
 from biopsybench.tables.examples import load_example
 
 

@@ -6,6 +6,7 @@ from sksurv.linear_model import CoxPHSurvivalAnalysis
 from statsmodels.duration.hazard_regression import PHReg
 
 from biopsybench.errors import InputError
+from biopsybench.jobs.run import run_study
 from biopsybench.models.registry import model_entry, model_names
 from biopsybench.prognosis.cox import CoxModel
 from biopsybench.prognosis.patient import Outlook
@@ -14,7 +15,6 @@ from biopsybench.prognosis.survival import FollowUp
 from biopsybench.prognosis.survival_network import yearly_targets
 from biopsybench.prognosis.years import YEARS
 from biopsybench.studies.plan import ModelChoice, SplitPlan, Study
-from biopsybench.studies.results import run_study
 from biopsybench.tables.examples import load_example
 from tests.prognosis.made_up import cohort, records, true_curves
 

@@ -8,8 +8,8 @@ from sksurv.metrics import concordance_index_censored
 from biopsybench.frozen.files import read_model, write_model
 from biopsybench.frozen.freezing import freeze
 from biopsybench.frozen.validation import prepare, validate
+from biopsybench.jobs.run import run_study
 from biopsybench.studies.plan import ModelChoice, SplitPlan, Study
-from biopsybench.studies.results import run_study
 from biopsybench.tables.examples import example_path, load_example
 from biopsybench.tables.interpret import build_dataset
 from biopsybench.tables.reading import read_table

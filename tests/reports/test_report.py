@@ -12,6 +12,7 @@ from biopsybench.errors import InputError
 from biopsybench.evaluation.rule import Rule
 from biopsybench.frozen.freezing import freeze
 from biopsybench.frozen.validation import prepare, validate
+from biopsybench.jobs.run import run_study
 from biopsybench.reports import cases, study
 from biopsybench.reports.checklist import OPEN
 from biopsybench.reports.document import Reading
@@ -19,7 +20,7 @@ from biopsybench.reports.rendering import report_html
 from biopsybench.reports.study import study_report
 from biopsybench.studies.outside_scores import scores_as_study
 from biopsybench.studies.plan import SplitPlan, Study, choose_models
-from biopsybench.studies.results import collect, run_study
+from biopsybench.studies.results import collect
 from biopsybench.tables.choices import Choices
 from biopsybench.tables.examples import load_example
 from biopsybench.tables.interpret import build_dataset

@@ -3,11 +3,11 @@ import json
 import pandas as pd
 import pytest
 
+from biopsybench.jobs.run import run_study
 from biopsybench.reports.bundle import Bundle
 from biopsybench.reports.document import Reading
 from biopsybench.reports.recipe import Recipe
 from biopsybench.studies.outside_scores import given_scores
-from biopsybench.studies.results import run_study
 from biopsybench.tables.choices import Choices
 from biopsybench.tables.examples import EXAMPLES, example_path, load_example
 from biopsybench.tables.interpret import build_dataset

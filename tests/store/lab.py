@@ -3,9 +3,9 @@
 import subprocess
 from functools import cache
 
+from biopsybench.jobs.run import run_study
 from biopsybench.store.store import Store
 from biopsybench.studies.plan import SplitPlan, Study, choose_models
-from biopsybench.studies.results import run_study
 from tests.studies.tables import signal
 
 

@@ -9,11 +9,11 @@ from pathlib import Path
 
 import pandas as pd
 
+from biopsybench.jobs.run import run_study
 from biopsybench.store.access import LAB
 from biopsybench.store.backups import back_up
 from biopsybench.store.limits import Limits
 from biopsybench.store.schema import REVISION
-from biopsybench.studies.results import run_study
 from tests.store.lab import Lab, plan
 from tests.studies.tables import signal
 

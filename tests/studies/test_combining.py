@@ -2,11 +2,11 @@ import numpy as np
 import pytest
 
 from biopsybench.errors import InputError
+from biopsybench.jobs.run import run_study
 from biopsybench.studies.combine import combine
 from biopsybench.studies.joining import ROW_NUMBER, join_scores
 from biopsybench.studies.outside_scores import scores_as_study
 from biopsybench.studies.plan import SplitPlan, Study, choose_models
-from biopsybench.studies.results import run_study
 from biopsybench.tables.interpret import build_dataset
 from biopsybench.tables.reading import read_table
 from tests.studies.tables import made_dataset, signal

@@ -4,10 +4,11 @@ import pytest
 
 from biopsybench import evaluate
 from biopsybench.errors import InputError
+from biopsybench.jobs.run import run_study
 from biopsybench.studies import explanations
 from biopsybench.studies.importance import describe_importance, permutation_importance
 from biopsybench.studies.plan import ModelChoice, SplitPlan, Study
-from biopsybench.studies.results import collect, run_study
+from biopsybench.studies.results import collect
 from biopsybench.tables.dataset import Dataset
 from biopsybench.tables.schema import Column
 from tests.models.made_up import noise_table, table

@@ -3,8 +3,8 @@ import pytest
 from sklearn.metrics import roc_auc_score
 
 from biopsybench.errors import InputError
+from biopsybench.jobs.run import run_study
 from biopsybench.studies.learning import describe_learning, learning_curve, learning_study
-from biopsybench.studies.results import run_study
 from biopsybench.studies.splits import thinned
 from tests.studies.tables import made_dataset, signal
 

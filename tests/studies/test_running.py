@@ -4,9 +4,10 @@ import pytest
 from sklearn.metrics import roc_auc_score
 
 from biopsybench.errors import InputError
+from biopsybench.jobs.run import run_study
 from biopsybench.models.registry import model_entry
 from biopsybench.studies.plan import ModelChoice, SplitPlan, Study, choose_models
-from biopsybench.studies.results import collect, run_study
+from biopsybench.studies.results import collect
 from biopsybench.studies.units import expand, run_unit
 from tests.studies.tables import made_dataset, signal
 

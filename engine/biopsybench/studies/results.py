@@ -12,7 +12,7 @@ from biopsybench.errors import InputError
 from biopsybench.evaluation.memory import remembered
 from biopsybench.models.registry import model_entry
 from biopsybench.studies.plan import Study
-from biopsybench.studies.units import FINAL, UnitResult, expand, run_unit
+from biopsybench.studies.units import FINAL, UnitResult
 from biopsybench.tables.dataset import Dataset
 
 if TYPE_CHECKING:
@@ -135,8 +135,3 @@ def collect(dataset: Dataset, study: Study, unit_results: Iterable[UnitResult]) 
     """Put unit results together, in an order that does not depend on which finished first."""
     ordered = sorted(unit_results, key=lambda each: (each.unit.model, each.unit.repeat, each.unit.fold))
     return StudyResult(dataset, study, tuple(ordered))
-
-
-def run_study(dataset: Dataset, study: Study) -> StudyResult:
-    """Run a whole study in this process."""
-    return collect(dataset, study, [run_unit(dataset, study, unit) for unit in expand(dataset, study)])
