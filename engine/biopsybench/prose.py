@@ -29,6 +29,14 @@ def percent(share: float) -> str:
     return f"{100 * share:.{digits}f}".removesuffix(".0") + "%"
 
 
+def p_number(p_value: float) -> str:
+    return "< 0.001" if p_value < 0.001 else f"{p_value:.3f}"
+
+
+def p_text(p_value: float, kind: str = "adjusted") -> str:
+    return f"{kind} p = {p_number(p_value)}".replace("= <", "<")
+
+
 def listing(items: Iterable[object], most: int = 8) -> str:
     """Return "a, b and c", or "a, b and 5 more"."""
     words = [str(item) for item in items]

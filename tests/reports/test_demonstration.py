@@ -15,7 +15,7 @@ from biopsybench.frozen.freezing import freeze
 from biopsybench.reports.bundle import Bundle
 from biopsybench.reports.demonstration.making import STUDY, tell
 from biopsybench.reports.demonstration.story import FOLDER, FROZEN, shipped_story
-from biopsybench.reports.software import environment
+from biopsybench.software import environment
 from biopsybench.studies.units import FINAL, Unit, run_unit
 
 STALE = "The demonstration is stale. Run `biopsybench demonstration`, and commit data/demonstration."

@@ -32,7 +32,7 @@ def command(
 ) -> None:
     """Run an exported study again, and check that it gives the same numbers."""
     from biopsybench.reports.bundle import Bundle
-    from biopsybench.reports.software import environment
+    from biopsybench.software import environment
 
     if out:
         check_out(out)

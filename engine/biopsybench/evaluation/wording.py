@@ -1,39 +1,16 @@
 """Sentences about paired differences, and the pieces that other sentences share."""
 
 from math import isnan
-from typing import Any, NamedTuple
+from typing import Any
 
 from biopsybench.evaluation.estimate import Estimate
 from biopsybench.evaluation.labels import is_interpolated, metric_label
 from biopsybench.evaluation.metrics import HIGH_SENSITIVITIES, pairs
 from biopsybench.evaluation.panel import Panel
 from biopsybench.evaluation.rule import PUBLISHED_SENSITIVITY
-from biopsybench.prose import INTERVAL, capital, counted, percent, uncapital
-from biopsybench.tables.schema import Words
+from biopsybench.prose import INTERVAL, capital, counted, p_text, percent, uncapital
 
 LEVEL = 0.05
-
-
-class Phrases(NamedTuple):
-    """What it means to be cleared. Usually a procedure is avoided, but an outcome such as recurrence has none."""
-
-    negative: str
-    negatives: str
-    avoid: str
-    avoided: str
-    spared: str
-    were_positive: str
-    procedure: str
-
-    @classmethod
-    def of(cls, words: Words) -> "Phrases":
-        units = words.unit, words.units
-        if words.endpoint:
-            one, several = (f"{each} without {words.endpoint}" for each in units)
-            return cls(one, several, "clear", "cleared", "cleared", f"went on to {words.endpoint}", "treatment")
-        one, several = (f"{words.negative} {each}" for each in units)
-        avoid, avoided = (f"{verb} {words.procedure} for" for verb in ("avoid", "avoided"))
-        return cls(one, several, avoid, avoided, "spared", f"were {words.positive}", words.procedure)
 
 
 def called(panel: Panel, name: str) -> str:
@@ -50,10 +27,6 @@ def opening(panel: Panel, sentence: str) -> str:
 def may_rank_reader(panel: Panel) -> bool:
     """Whether the reader's figures are her own, and not products of which cases she sent on."""
     return panel.schema.selection == "all_assessed"
-
-
-def p_text(p_value: float) -> str:
-    return "adjusted p < 0.001" if p_value < 0.001 else f"adjusted p = {p_value:.3f}"
 
 
 def verdicts(

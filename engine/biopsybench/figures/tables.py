@@ -1,12 +1,14 @@
 """A comparison's tables as people read them: plain headings, and estimates with intervals. Cells are raw text."""
 
+from collections.abc import Mapping
 from math import isnan
 
 import pandas as pd
 
 from biopsybench.evaluation.estimate import Estimate
 from biopsybench.evaluation.labels import metric_label
-from biopsybench.prose import capital
+from biopsybench.evaluation.phrases import Headings, Phrases
+from biopsybench.prose import capital, p_number
 from biopsybench.tables.schema import Words
 
 SHARE, COUNT, DECIMAL = ".1%", ",.0f", ".3f"
@@ -20,7 +22,7 @@ def estimates(table: pd.DataFrame, name: str, shown: str) -> list[str]:
 
 
 def p_values(values: pd.Series) -> list[str]:
-    return ["" if isnan(value) else "< 0.001" if value < 0.001 else f"{value:.3f}" for value in values]
+    return ["" if isnan(value) else p_number(value) for value in values]
 
 
 def count_headings(words: Words) -> dict[str, str]:
@@ -28,21 +30,21 @@ def count_headings(words: Words) -> dict[str, str]:
     return {
         "tp": f"{positives} found",
         "fn": f"{positives} missed",
-        "tn": f"{negative} cleared",
+        "tn": f"{negative} {Phrases.of(words).spared}",
         "fp": f"{negative} flagged",
     }
 
 
 def decisions_table(decisions: pd.DataFrame, words: Words) -> pd.DataFrame:
     """Where some have no score for some cases, the counts cannot be read without each one's total."""
-    totals = [f"{n:,.0f}" for n in decisions.get("n", ())]
+    totals, headings = [f"{n:,.0f}" for n in decisions.get("n", ())], Headings.of(words)
     return pd.DataFrame(
         {
             "Model": decisions["model"].tolist(),
             **({f"{capital(words.units)} scored": totals} if len(set(totals)) > 1 else {}),
-            f"{capital(words.negative)} {words.procedures} spared": estimates(decisions, "spared", COUNT),
-            f"{capital(words.positive_plural)} missed": estimates(decisions, "missed", COUNT),
-            f"{capital(words.positive_plural)} among the spared": estimates(decisions, "risk", SHARE),
+            headings.spared: estimates(decisions, "spared", COUNT),
+            headings.missed: estimates(decisions, "missed", COUNT),
+            headings.risk: estimates(decisions, "risk", SHARE),
             "Sensitivity": estimates(decisions, "sensitivity", SHARE),
             "Specificity": estimates(decisions, "specificity", SHARE),
         }
@@ -84,6 +86,28 @@ def counts_table(table: pd.DataFrame, words: Words, group: str, heading: str) ->
     return pd.DataFrame(shown | ({"AUC": estimates(table, "auc", DECIMAL)} if "auc" in table else {}))
 
 
+def category_summary_table(within: pd.DataFrame, flagged: Mapping[str, bool], words: Words) -> pd.DataFrame:
+    """Lay out one model's "within" rows of `Comparison.birads` as counts, beside what the reader does with each."""
+
+    def out_of(count: float, total: float, lower: float, upper: float) -> str:
+        limits = Estimate("", count, lower * total, upper * total).brackets(COUNT)
+        return f"{_count(count)} of {total:,.0f}{limits}" if total else "none in it"
+
+    rows, headings, procedure = list(within.itertuples()), Headings.of(words), Phrases.of(words).procedure
+    return pd.DataFrame(
+        {
+            "Category": [row.category for row in rows],
+            f"The {words.reader}": [procedure if flagged[row.category] else f"no {procedure}" for row in rows],
+            headings.spared: [
+                out_of(row.tn, row.tn + row.fp, row.specificity_lower, row.specificity_upper) for row in rows
+            ],
+            headings.missed: [
+                out_of(row.fn, row.tp + row.fn, 1 - row.sensitivity_upper, 1 - row.sensitivity_lower) for row in rows
+            ],
+        }
+    )
+
+
 def against_reader_table(table: pd.DataFrame, words: Words, heading: str = "Model's") -> pd.DataFrame:
     """Lay out `Comparison.against_reader` or `.second_look`."""
     return pd.DataFrame(
@@ -95,7 +119,7 @@ def against_reader_table(table: pd.DataFrame, words: Words, heading: str = "Mode
             "Difference, in points": estimates(100 * table[["difference", "lower", "upper"]], "difference", "+.1f"),
             "p, Holm-adjusted": p_values(table["p_adjusted"]),
             "Non-inferior": [
-                "" if isnan(lower) else "shown" if shown else "not shown"
+                "" if isnan(lower) else "yes" if shown else "not proven"
                 for lower, shown in zip(table["lower"], table["non_inferior"], strict=True)
             ],
         }
@@ -145,13 +169,14 @@ def audit_table(audit: pd.DataFrame) -> pd.DataFrame:
 
 
 def prevalence_table(table: pd.DataFrame, words: Words) -> pd.DataFrame:
+    headings = Headings.of(words)
     return pd.DataFrame(
         {
             "Model": table["model"].tolist(),
+            f"{headings.spared}, per 1,000": estimates(table, "spared", COUNT),
+            f"{headings.missed}, per 1,000": estimates(table, "missed", ",.1f"),
             "PPV": estimates(table, "ppv", SHARE),
             "NPV": estimates(table, "npv", ".2%"),
-            "Flagged per 1,000": [f"{each:,.0f}" for each in table["flagged"]],
-            f"{capital(words.positive_plural)} missed per 1,000": [f"{each:,.1f}" for each in table["missed"]],
         }
     )
 

@@ -1,8 +1,5 @@
 """From a finished study to a frozen model."""
 
-import platform
-from functools import cache
-from importlib.metadata import version
 from typing import Any
 
 import numpy as np
@@ -16,6 +13,7 @@ from biopsybench.frozen.novelty import Spread
 from biopsybench.frozen.origins import origin_of
 from biopsybench.frozen.profile import Profile
 from biopsybench.prose import percent
+from biopsybench.software import software
 from biopsybench.studies.plan import ModelChoice
 from biopsybench.studies.results import StudyResult
 from biopsybench.studies.training import model_inputs
@@ -50,7 +48,7 @@ def freeze(result: StudyResult, label: str, sensitivity: float | None = None) ->
         outcome_kind=dataset.outcome_kind,
         settings={name: getattr(estimator, name) for name in result.entry(label).settings.model_fields},
         seed=result.study.seed,
-        software=_software(),
+        software=software(),
         training=source_of(dataset),
         words=schema.words,
         origin=origin_of(inputs, schema.origin),
@@ -81,9 +79,3 @@ def _decision(result: StudyResult, label: str, sensitivity: float | None) -> dic
     if sensitivity is None and comparison.reader:
         aim = f"as many {words.positive_plural} as the {words.reader}"
     return {"threshold": threshold, "threshold_aim": aim, "held_out": HeldOut.of(result, label)}
-
-
-@cache
-def _software() -> dict[str, str]:
-    packages = ("biopsybench", "numpy", "pandas", "scipy", "scikit-learn")
-    return {"python": platform.python_version(), **{name: version(name) for name in packages}}

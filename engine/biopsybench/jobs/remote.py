@@ -1,21 +1,18 @@
 """What runs inside a Dask worker. It hands the unit to a process of ours, so Cancel and the limits work there too."""
 
-from functools import cache
-from importlib.metadata import version
 from typing import Any
 
 from biopsybench.errors import Cancelled
 from biopsybench.jobs.pool import LocalPool
 from biopsybench.jobs.work import Allowance, Report, UnitFailed, Work, WorkerLost
+from biopsybench.software import libraries
 
 _pool = LocalPool()
 
 
-@cache
 def versions() -> str:
     """Return the versions that decide a result."""
-    names = ("biopsybench", "deap", "numba", "numpy", "pandas", "scikit-learn", "scipy")
-    return ", ".join(f"{name} {version(name)}" for name in names)
+    return ", ".join(f"{name} {version}" for name, version in libraries().items())
 
 
 def run_on_dask_worker(program: bytes, details: tuple[Any, ...], topic: str, expected: str) -> Any:

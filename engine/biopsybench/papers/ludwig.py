@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from biopsybench.errors import InputError
-from biopsybench.evaluation.wording import LEVEL, p_text
+from biopsybench.evaluation.wording import LEVEL
 from biopsybench.papers.experiment import (
     Claim,
     Experiment,
@@ -15,6 +15,7 @@ from biopsybench.papers.experiment import (
     describe_runs,
     metric,
 )
+from biopsybench.prose import p_text
 from biopsybench.studies.plan import ModelChoice, SplitPlan, Study
 from biopsybench.studies.results import StudyResult
 from biopsybench.studies.units import FINAL

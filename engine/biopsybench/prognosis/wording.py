@@ -5,11 +5,11 @@ from math import isnan
 from typing import NamedTuple
 
 from biopsybench.evaluation.estimate import Estimate
-from biopsybench.evaluation.wording import LEVEL, p_text
+from biopsybench.evaluation.wording import LEVEL
 from biopsybench.prognosis.comparison import C_INDEX, PrognosisComparison
 from biopsybench.prognosis.groups import BAD, GOOD, Groups, good_and_bad, observed
 from biopsybench.prognosis.years import years_text
-from biopsybench.prose import INTERVAL, counted
+from biopsybench.prose import INTERVAL, counted, p_text
 from biopsybench.tables.schema import Words
 
 # Collins, Ogundimu and Altman (2016) ask for this many to validate a prognostic model.
@@ -60,10 +60,6 @@ def in_100(estimate: Estimate, interval: str = "") -> str:
     return estimate.times(100).text(".0f", interval)
 
 
-def plain_p(p_value: float) -> str:
-    return p_text(p_value).removeprefix("adjusted ")
-
-
 def headline(comparison: PrognosisComparison, horizon: float | None) -> Headline:
     model, words = comparison.main, comparison.words
     ranked = comparison.estimate(model)
@@ -112,7 +108,7 @@ def log_rank(groups: Groups) -> str:
         return "There are not two groups to compare, so there is no log-rank test."
     verdict = "differ" if groups.p_value < LEVEL else "do not clearly differ"
     sizes = f"{groups.free(GOOD).n:,} and {groups.free(BAD).n:,} patients"
-    return f"The two curves, of {sizes}, {verdict}: log-rank {plain_p(groups.p_value)}."
+    return f"The two curves, of {sizes}, {verdict}: {p_text(groups.p_value, 'log-rank')}."
 
 
 def verdicts(comparison: PrognosisComparison, model: str | None = None) -> list[str]:

@@ -11,8 +11,8 @@ from biopsybench.errors import InputError
 from biopsybench.imaging.cells import NUCLEI_ORIGIN, REGIONS_ORIGIN
 from biopsybench.reports.document import Reading
 from biopsybench.reports.recipe import Recipe
-from biopsybench.reports.software import environment
 from biopsybench.reports.study import outcome_module
+from biopsybench.software import environment
 from biopsybench.store.formats import PackedDataset, pack_dataset, unpack_dataset
 from biopsybench.studies.outside_scores import scores_as_study
 from biopsybench.studies.plan import Study

@@ -5,7 +5,7 @@ from typing import Any
 
 from biopsybench.frozen.validation import validation_of
 from biopsybench.prose import counted, listing
-from biopsybench.reports.software import software
+from biopsybench.software import software
 from biopsybench.studies.plan import ModelChoice
 from biopsybench.studies.results import StudyResult
 from biopsybench.studies.training import INNER_FOLDS, tuning_grid

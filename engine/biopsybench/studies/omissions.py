@@ -3,9 +3,9 @@
 from dataclasses import dataclass
 
 from biopsybench.evaluation.estimate import Estimate
-from biopsybench.evaluation.wording import LEVEL, p_text
+from biopsybench.evaluation.wording import LEVEL
 from biopsybench.prognosis.nodes import node_inputs, treatment_inputs
-from biopsybench.prose import INTERVAL
+from biopsybench.prose import INTERVAL, p_text
 from biopsybench.studies.results import StudyResult
 
 NODE_COUNT = "the lymph-node count"

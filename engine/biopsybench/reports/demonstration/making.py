@@ -7,7 +7,6 @@ import pandas as pd
 from pydantic import BaseModel, ConfigDict
 
 from biopsybench.evaluation.comparison import Comparison
-from biopsybench.evaluation.estimate import Estimate
 from biopsybench.evaluation.rule import PUBLISHED_SENSITIVITY, Rule
 from biopsybench.frozen.files import write_model
 from biopsybench.frozen.freezing import freeze
@@ -72,20 +71,8 @@ def tell(result: StudyResult) -> Story:
 def _second_look(comparison: Comparison) -> SecondLook:
     (category,) = comparison.default_downgrade
     rates = comparison.category_rates().set_index("category").loc[category]
-    paired = comparison.second_look().set_index("model").loc[comparison.main].set_index("measure")
-
-    def count(measure: str, sign: int) -> Estimate:
-        change = paired.loc[measure]
-        value, lower, upper = map(float, change[["difference", "lower", "upper"]])
-        return Estimate(measure, value, lower, upper).times(sign * int(change["n"]))
-
-    return SecondLook(
-        category=category,
-        lesions=rates["n"],
-        cancers=rates["positives"],
-        spared=count("specificity", 1),
-        missed=count("sensitivity", -1),
-    )
+    spared, missed = comparison.second_look_counts()
+    return SecondLook(category=category, lesions=rates["n"], cancers=rates["positives"], spared=spared, missed=missed)
 
 
 def _columns(table: pd.DataFrame) -> Columns:

@@ -25,6 +25,7 @@ class Part(BaseModel, frozen=True):
 class Answer(Part, frozen=True, from_attributes=True):
     """The parts of a `Headline` that a page shows."""
 
+    in_short: str
     answer: str
     sentences: tuple[str, ...]
     cautions: tuple[str, ...]
@@ -32,7 +33,6 @@ class Answer(Part, frozen=True, from_attributes=True):
     spared: Estimate
     missed: Estimate
     risk: Estimate
-    over_limit: bool
 
 
 class SecondLook(Part, frozen=True):

@@ -1,13 +1,19 @@
 """What the last digits of a result depend on."""
 
 import platform
+from functools import cache
 from importlib.metadata import version
 
-_PACKAGES = ("biopsybench", "numpy", "scipy", "pandas", "scikit-learn", "numba", "deap")
+_LIBRARIES = ("biopsybench", "numpy", "scipy", "pandas", "scikit-learn", "numba", "deap")
+
+
+@cache
+def libraries() -> dict[str, str]:
+    return {name: version(name) for name in _LIBRARIES}
 
 
 def software() -> dict[str, str]:
-    return {name: version(name) for name in _PACKAGES} | {"Python": platform.python_version()}
+    return libraries() | {"Python": platform.python_version()}
 
 
 def environment() -> dict[str, str]:
