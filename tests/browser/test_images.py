@@ -39,7 +39,7 @@ def test_from_whole_mammograms_to_compare(page, server, tmp_path):
     press(page, "top left")
 
     page.get_by_role("button", name="Measure the images").click()
-    expect(page.get_by_text("29 measured, from 29 patients")).to_be_visible()
+    expect(page.get_by_text("29 lesions: 14 malignant")).to_be_visible()
     settle(page)
     assert "synthetic_030.png (row 30): left out, because it is damaged" in main_text(page)
 

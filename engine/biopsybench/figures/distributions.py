@@ -56,6 +56,8 @@ def distribution_figure(dataset: Dataset, column: Column) -> go.Figure:
     lying = column.kind != "number" and sum(map(len, labels)) > _LETTERS_ACROSS
     along, across = ("y", "x") if lying else ("x", "y")
     figure = style.figure(height=max(300, 36 * len(bars) + 100) if lying else 300, barmode="group", bargap=0.15)
+    # Beside long labels the plot is too narrow for the legend, which would wrap over the bars.
+    figure.update_layout(legend={"xref": "container", "x": 0.02})
     sides = {"negative": (words.negative, style.NEGATIVE, ""), "positive": (words.positive, style.POSITIVE, "/")}
     for side, (name, colour, pattern) in sides.items():
         figure.add_bar(

@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from biopsybench.imaging.labels import Layout
     from biopsybench.tables.dataset import Dataset
 
-KINDS = {"regions": "Mammogram regions", "mammograms": "Whole mammograms", "slides": "FNA slides"}
+_KINDS = {"regions": "Mammogram regions", "mammograms": "Whole mammograms", "slides": "FNA slides"}
 OWN, EXAMPLE = "My own files", "A synthetic example"
 _NEEDS = {
     "regions": "Each image is one lesion, already cut out. The labels give its file name, patient and outcome.",
@@ -29,7 +29,7 @@ def add_images() -> None:
     st.markdown("Images become an ordinary dataset, which any model can be trained on and compared with.")
     with st.container(horizontal=True, gap="medium"):
         kind = st.segmented_control(
-            "The images are", KINDS, default="regions", required=True, format_func=KINDS.__getitem__, key="image kind"
+            "The images are", _KINDS, default="regions", required=True, format_func=_KINDS.__getitem__, key="image kind"
         )
         origin = st.segmented_control("Start from", [OWN, EXAMPLE], default=OWN, required=True, key="image origin")
     st.caption(_NEEDS[kind])
@@ -76,7 +76,7 @@ def _own_files(kind: str) -> None:
     images = zipped[0].getvalue() if zipped else pack((file.name, file.getvalue()) for file in files)
     if layout := layout_form(table.cells, kind, f"{kind} {table.names}"):
         show_previews(images, table.cells, layout, " ".join(file.file_id for file in files))
-        if labelled := confirm_dataset(table, LABELS, label_choices(layout, Choices())):
+        if labelled := confirm_dataset(table, LABELS, label_choices(layout, Choices()), trains=False):
             st.caption("The inputs are measured from the images. No DICOM header is kept, and the upload is erased.")
             _offer_measuring(table.cells, labelled, layout, images)
 

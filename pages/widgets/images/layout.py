@@ -11,6 +11,7 @@ from biopsybench.imaging.cells import preview_cell
 from biopsybench.imaging.extraction import flipped_warning, group_by_file, preview
 from biopsybench.imaging.labels import Label, Layout, read_labels, recognise, y_origin
 from biopsybench.imaging.sources import open_source
+from biopsybench.prose import quoted
 from pages.widgets.text import plain
 
 _PREVIEWED = 3
@@ -21,9 +22,12 @@ def layout_form(cells: pd.DataFrame, kind: str, key: str) -> Layout | None:
     found, names = recognise(cells), list(cells.columns)
 
     def column(part: str, label: str, **look: Any) -> Any:
-        index = names.index(found[part]) if part in found else None
-        return st.selectbox(label, names, index, key=f"{part} {key}", width=170, **look)
+        # A box can be emptied only if it has no index of its own.
+        st.session_state.setdefault(f"{part} {key}", found.get(part))
+        return st.selectbox(label, names, None, key=f"{part} {key}", width=170, **look)
 
+    if not found.keys() >= ({"file", "x", "y"} if kind == "mammograms" else {"file"}):
+        st.dataframe(cells.head(_PREVIEWED))
     chosen: dict[str, Any] = {}
     with st.container(horizontal=True, vertical_alignment="bottom"):
         chosen["file"] = column("file", "Image's file name")
@@ -63,10 +67,7 @@ def show_previews(images: bytes, cells: pd.DataFrame, layout: Layout, key: str) 
     with open_source(io.BytesIO(images)) as source:
         files = group_by_file(read_labels(cells, layout), source)
     if absent := [name for name in files if name not in source.sizes]:
-        more = f" and {len(absent) - 5:,} more" if len(absent) > 5 else ""
-        st.warning(
-            f"These labels match no image, or several, and will be left out: {plain(', '.join(absent[:5]))}{more}."
-        )
+        st.warning(f"These labels match no image, or several, and will be left out: {plain(quoted(absent, 5))}.")
     present = [labels for name, labels in files.items() if name in source.sizes]
     if not present:
         return
@@ -75,7 +76,8 @@ def show_previews(images: bytes, cells: pd.DataFrame, layout: Layout, key: str) 
     elif layout.material == "nuclei":
         st.markdown("Each outline should follow one nucleus. If they do not, give label masks made in another tool.")
     drawings = st.container()
-    page = st.pagination(ceil(len(present) / _PREVIEWED), key=f"preview {len(present)}")
+    pages = ceil(len(present) / _PREVIEWED)
+    page = st.pagination(pages, key=f"preview {len(present)}") if pages > 1 else 1
     flipped = []
     shown = present[(page - 1) * _PREVIEWED : page * _PREVIEWED]
     for column, labels in zip(drawings.columns(_PREVIEWED), shown, strict=False):

@@ -10,6 +10,7 @@ from biopsybench.imaging.cells import REGIONS_ORIGIN, measurements
 from biopsybench.imaging.honesty import Swing, by_lesion_type, swings, worst_first
 from biopsybench.studies.image_variants import suggested_study
 from biopsybench.tables.export import to_csv
+from biopsybench.tables.summary import headline
 from pages.widgets.charts import show
 from pages.widgets.deleting import delete_control
 from pages.widgets.downloads import download
@@ -37,7 +38,7 @@ def show_results(listed: list["DatasetInfo"]) -> None:
         st.caption(plain(dataset.schema.credit))
     studies = workspace().studies(dataset_id=info.id)
     if not studies:
-        st.subheader(_measured(dataset), anchor=False)
+        st.subheader(plain(headline(dataset)), anchor=False)
     if studies and studies[0].status != "finished":
         show_study(studies[0])
     if finished := [study for study in studies if study.status == "finished"]:
@@ -48,7 +49,7 @@ def show_results(listed: list["DatasetInfo"]) -> None:
             study = pick("study", "Study", finished, workspace().item)
         _study(study.id, workspace().result(study.id), controls)
         st.subheader("What went in?", anchor=False)
-        st.markdown(_measured(dataset))
+        st.markdown(plain(headline(dataset)))
         show_findings(dataset.schema.findings)
         with st.expander("Train again"):
             _offer_training(info, dataset)
@@ -62,12 +63,6 @@ def show_results(listed: list["DatasetInfo"]) -> None:
         download("Measurements", "measurements.csv", lambda: to_csv(measurements(dataset)), item_id=info.id)
         share_control(info, link=f"images?dataset={info.id}")
         delete_control(info)
-
-
-def _measured(dataset: "Dataset") -> str:
-    patients, malignant = dataset.cases["patient"].nunique(), dataset.target.sum()
-    positive = plain(dataset.schema.words.positive)
-    return f"{len(dataset.cells):,} measured, from {patients:,} patients; {malignant:,} are {positive}."
 
 
 def _offer_training(info: "DatasetInfo", dataset: "Dataset") -> None:
@@ -103,10 +98,10 @@ def _study(id: str, result: "StudyResult", controls: "DeltaGenerator") -> None:
     swung = _swings(id, result)
 
     st.subheader(plain(swung[model].verdict), anchor=False)
-    headline = comparison.headline(result.rule, model)
-    st.markdown(plain(headline.answer))
+    said = comparison.headline(result.rule, model)
+    st.markdown(plain(said.answer))
     method = f"By {result.study.split.describe()}, with each patient's images on one side of every split."
-    st.caption(plain(" ".join([method, *headline.cautions])))
+    st.caption(plain(" ".join([method, *said.cautions])))
     st.page_link(
         "pages/compare.py", label="Compare the models", icon=":material/arrow_forward:", query_params={"study": id}
     )
