@@ -1,26 +1,26 @@
 """The learned networks on held-out cases, and scoring beside one pgmpy query a case: python -m benchmarks.belief"""
 
 import time
+import warnings
 from collections.abc import Callable
 from typing import Annotated, Any
 
 import numpy as np
 import typer
 from pgmpy.factors.discrete import TabularCPD
-from pgmpy.inference import VariableElimination
-from sklearn.model_selection import StratifiedGroupKFold
 
-from biopsybench import evaluate
 from biopsybench.belief.bif import DIAGNOSIS, identifiers, to_pgmpy
 from biopsybench.belief.files import shipped_network
-from biopsybench.belief.learning import learn_matrices
 from biopsybench.belief.network import Network
 from biopsybench.belief.reading import read_many
-from biopsybench.belief.scores import score_cases
 from biopsybench.belief.spreadsheet import read_series
 from biopsybench.evaluation.intervals import proportion
-from biopsybench.tables.examples import example_path, load_example
+from biopsybench.tables.examples import example_path
 from biopsybench.tables.reading import read_table
+
+# pgmpy's inference imports a module that pgmpy itself has deprecated.
+with warnings.catch_warnings(action="ignore", category=FutureWarning):
+    from pgmpy.inference import VariableElimination
 
 
 def random_cases(network: Network, count: int, unsure: float, seed: int = 0) -> list[dict[str, Any]]:
@@ -63,26 +63,22 @@ def cpu_seconds(work: Callable[..., Any], *arguments: Any) -> tuple[float, Any]:
 
 
 def held_out(name: str, example: str) -> str:
-    """Relearn a shipped network in ten folds of patients, and return a table row on the cases that it never saw."""
-    network = shipped_network(name)
-    series = read_series(read_table(example_path(example)), network)
-    truth, belief = (series.cases["biopsy"] == "malignant").to_numpy(int), np.zeros(len(series.cases))
-    patients = load_example(example).cases["patient"]
-    for train, test in StratifiedGroupKFold(10, shuffle=True, random_state=0).split(truth, truth, patients):
-        learned = learn_matrices(network, {clue: rows[train] for clue, rows in series.given.items()}, truth[train])
-        belief[test] = score_cases(learned, {clue: rows[test] for clue, rows in series.given.items()}).malignant
-    auc = evaluate(truth, {name: belief}, patients).metrics.set_index("metric").loc["auc"]
-    lowest = truth[network.band_places(belief) == 0]
-    share = proportion("cancers", lowest.sum(), len(lowest)).text(".1%")
-    area = f"{auc['value']:.3f} ({auc['lower']:.3f} to {auc['upper']:.3f})"
-    return f"| {network.name} | {area} | {lowest.sum()} of {len(lowest)}: {share} |"
+    """Return a table row on a shipped network's own cases, which a series reads in folds that never saw them."""
+    series = read_series(read_table(example_path(example)), shipped_network(name))
+    assert series.relearned
+    bands = [
+        f"{band}: {cancers.sum()} of {len(cancers)}, {proportion('', cancers.sum(), len(cancers)).text('.1%')}"
+        for band, cancers in series.results["biopsy"].eq("malignant").groupby(series.results["band"], observed=True)
+    ]
+    slope = series.estimate("calibration_slope").text(".2f")
+    return f"| {series.network.name} | {series.estimate('auc').text()} | {slope} | {'; '.join(bands)} |"
 
 
 def main(
     cases: Annotated[int, typer.Option(help="Cases with one outcome a clue.")] = 10_000,
     unsure_cases: Annotated[int, typer.Option(help="Cases with likelihoods for three clues in ten.")] = 500,
 ) -> None:
-    print("| Network | Held-out AUC | Cancers in its lowest band |\n|---|---|---|")
+    print("| Network | Held-out AUC | Calibration slope | Cancers in each band that it used |\n|---|---|---|---|")
     print(held_out("wisconsin", "wisconsin_graded"), held_out("birads", "mammographic"), "", sep="\n")
     network = shipped_network()
     print("| Evidence | Cases | biopsybench (ms) | pgmpy (ms) | Times faster | Largest difference |")

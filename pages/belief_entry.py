@@ -49,7 +49,8 @@ def record_controls() -> None:
         st.error(plain(refusal))
     if sheet.record and not sheet.unsaved:
         st.success(f"Saved as {plain(sheet.case.label)}.")
-        st.page_link("pages/belief_cases.py", label="Add its category or biopsy", query_params={"case": sheet.record})
+        label, icon = "Add its category or biopsy", ":material/arrow_forward:"
+        st.page_link("pages/belief_cases.py", label=label, icon=icon, query_params={"case": sheet.record})
     if sheet.aside:
         st.button("Bring back the unsaved case", icon=":material/undo:", on_click=sheet.turn_to, args=[sheet.aside])
 

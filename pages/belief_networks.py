@@ -4,9 +4,9 @@ from biopsybench.belief import editing
 from biopsybench.belief.bif import to_bif
 from biopsybench.belief.files import read_network, to_json
 from biopsybench.belief.network import Network
-from biopsybench.belief.wording import percent
 from biopsybench.errors import InputError
 from biopsybench.figures.belief_graph import graph_figure
+from biopsybench.prose import chance
 from pages.widgets import charts
 from pages.widgets.belief.answer import teaching_note
 from pages.widgets.belief.drafts import keep, recall
@@ -49,7 +49,7 @@ def offer_to_save(bench: Workbench) -> None:
 def show_network(network: Network) -> None:
     charts.show(graph_figure(network), "belief-network", about="The diagnosis, linked to each clue")
     bands = [f"{band.label} {'up to' if band.inclusive else 'below'} {100 * band.up_to:g}%" for band in network.bands]
-    st.markdown(f"**Prior:** {percent(network.prior.malignant)} malignant. **Bands:** {plain(', '.join(bands))}.")
+    st.markdown(f"**Prior:** {chance(network.prior.malignant)} malignant. **Bands:** {plain(', '.join(bands))}.")
     st.subheader("How likely is each outcome, given the diagnosis?", anchor=False)
     with st.container(horizontal=True, gap="medium"):
         for clue in network.clues:

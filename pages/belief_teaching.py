@@ -65,7 +65,9 @@ def compare(exercise: Exercise, diagnosis: str) -> None:
     st.subheader(outcome_text(exercise.reference, diagnosis), anchor=False)
     left, right = st.columns([3, 2])
     with left:
-        st.markdown("  \n".join(f"**{name}:** {plain(wording.verdict(cases[name], readings[name]))}" for name in cases))
+        st.markdown(
+            "  \n".join(f"**{name}** · {plain(wording.verdict(cases[name], readings[name]))}" for name in cases)
+        )
         teaching_note(sheet.case.network)
         show_curves(readings, width=560, height=320)
     with right:

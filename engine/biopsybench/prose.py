@@ -37,6 +37,12 @@ def p_text(p_value: float, kind: str = "adjusted") -> str:
     return f"{kind} p = {p_number(p_value)}".replace("= <", "<")
 
 
+def chance(risk: float) -> str:
+    """Write one case's probability. No model earns certainty, so the ends of the scale are never shown."""
+    whole = round(round(100 * risk, 10))
+    return ">99%" if whole > 99 else "<1%" if whole < 1 else f"{whole}%"
+
+
 def listing(items: Iterable[object], most: int = 8) -> str:
     """Return "a, b and c", or "a, b and 5 more"."""
     words = [str(item) for item in items]

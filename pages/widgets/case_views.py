@@ -6,8 +6,8 @@ import numpy as np
 import pandas as pd
 import streamlit as st
 
-from biopsybench.belief.wording import percent
 from biopsybench.figures.densities import densities_figure
+from biopsybench.prose import chance
 from pages.widgets.charts import show
 from pages.widgets.text import plain
 
@@ -33,7 +33,7 @@ def show_similar_cases(
         plain(
             f"Of the {len(similar.positive)} most similar stored cases, {similar.positive.sum()} "
             f"{'was' if similar.positive.sum() == 1 else 'were'} {words.positive}. With every stored case "
-            f"voting by its likeness, the risk is {percent(similar.risk)}."
+            f"voting by its likeness, the risk is {chance(similar.risk)}."
         )
     )
     votes = {
@@ -57,7 +57,7 @@ def show_case_on_densities(model: "MultisurfaceClassifier", case: pd.DataFrame, 
     st.write(
         plain(
             f"This case lies on the {words.positive if distance > 0 else words.negative} side of {which}. "
-            f"At its distance, the two curves give a risk of {percent(model.predict_proba(case)[0, 1])}."
+            f"At its distance, the two curves give a risk of {chance(model.predict_proba(case)[0, 1])}."
         )
     )
     show(densities_figure(model.densities(plane), words, distance), "densities")

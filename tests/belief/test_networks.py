@@ -44,6 +44,25 @@ def test_the_learned_networks_are_the_counts_of_the_bundled_data(name, example):
         np.testing.assert_allclose(ours.table, theirs.table, atol=2e-6)
 
 
+@pytest.mark.parametrize(("name", "example"), LEARNED)
+def test_on_held_out_cases_each_band_holds_the_share_of_cancers_that_it_names(name, example):
+    network = shipped_network(name)
+    series = read_series(read_table(example_path(example)), network)
+    assert series.relearned
+    rates = series.results["biopsy"].eq("malignant").groupby(series.results["band"], observed=True).mean()
+    assert [network.bands[place].label for place in network.band_places(rates.to_numpy())] == list(rates.index)
+
+
+def test_a_clue_given_four_times_counts_about_once():
+    rng = np.random.default_rng(0)
+    y = rng.integers(2, size=2000)
+    X = pd.DataFrame(dict.fromkeys("abcd", np.where(y ^ (rng.random(2000) < 0.2), "present", "absent")))
+    present = (X["a"] == "present").to_numpy()
+    risks = BeliefNetworkClassifier().fit(X, y).predict_proba(X)[:, 1]
+    assert risks[present] == pytest.approx(y[present].mean(), abs=0.015)
+    assert BeliefNetworkClassifier(temper=False).fit(X, y).predict_proba(X)[present, 1].min() > 0.99
+
+
 @pytest.mark.parametrize(("example", "least"), [("wisconsin_graded", 0.985), ("mammographic", 0.85)])
 def test_held_out_auc(example, least):
     data = load_example(example)
@@ -58,7 +77,7 @@ def test_the_naive_network_agrees_with_scikit_learn(mammographic):
     X, y = mammographic.inputs[["shape", "margin", "density"]], mammographic.target
     codes = X.apply(lambda column: column.cat.codes)
     expected = CategoricalNB(alpha=1).fit(codes, y).predict_proba(codes)
-    np.testing.assert_allclose(BeliefNetworkClassifier().fit(X, y).predict_proba(X), expected)
+    np.testing.assert_allclose(BeliefNetworkClassifier(temper=False).fit(X, y).predict_proba(X), expected)
 
 
 def test_a_tree_links_the_clues_that_copy_each_other():

@@ -1,9 +1,12 @@
 import numpy as np
+import pandas as pd
 import pytest
 from sklearn.metrics import cohen_kappa_score, roc_auc_score
 
+from biopsybench.belief import sources, wording
 from biopsybench.belief.agreement import agreements, kappa
 from biopsybench.belief.files import shipped_network
+from biopsybench.belief.reading import read_many
 from biopsybench.belief.series import series_of
 from biopsybench.belief.spreadsheet import read_series, template
 from biopsybench.belief.teaching import bundled_exercises, partings
@@ -66,7 +69,27 @@ def test_bad_cells_are_named_and_the_other_rows_kept():
 
 def test_wisconsins_bare_nuclei_are_never_read_as_hamiltons():
     with pytest.raises(InputError, match="bare_nuclei has no outcome"):
-        series("bare nuclei,class\n1,benign\n10,malignant\n")
+        series("bare nuclei,class\n1,benign\n10,malignant\n?,benign\n")
+    with pytest.raises(InputError, match="Choose “Wisconsin FNAC"):
+        read_series(read_table(example_path("wisconsin_graded")), HAMILTON)
+
+
+def test_a_case_without_answers_gets_no_belief():
+    found = series("case,cellularity,biopsy\na,low,benign\nb,,malignant\n")
+    assert found.results["malignant"].isna().tolist() == [False, True]
+    assert found.biopsied["case"].tolist() == ["a"]
+
+
+@pytest.mark.parametrize("structure", ["naive", "tree"])
+def test_a_network_is_not_judged_on_the_cases_that_it_counted(structure):
+    rng = np.random.default_rng(0)
+    noise = pd.DataFrame({clue.name: rng.choice(clue.outcomes, 40) for clue in HAMILTON.clues})
+    text = noise.assign(biopsy=["benign", "malignant"] * 20).to_csv(index=False)
+    learned = sources.from_series(series(text), structure, learn_prior=False)
+    found, seen = series(text, learned), read_many(learned, noise.to_dict("records")).malignant
+    truth = found.results["biopsy"] == "malignant"
+    assert roc_auc_score(truth, found.results["malignant"]) < 0.65 < 0.75 < roc_auc_score(truth, seen)
+    assert not series(noise.assign(biopsy=["benign"] * 15 + ["malignant"] * 25).to_csv(index=False), learned).relearned
 
 
 def test_the_analyses_of_a_small_series():
@@ -81,7 +104,7 @@ def test_the_analyses_of_a_small_series():
 def test_the_roc_of_a_series_has_the_reader_beside_it():
     found = read_series(read_table(example_path("mammographic")), shipped_network("birads"))
     expected = roc_auc_score(found.results["biopsy"] == "malignant", found.results["malignant"])
-    assert found.auc.lower < found.auc.value == pytest.approx(expected)
+    assert found.estimate("auc").lower < found.estimate("auc").value == pytest.approx(expected)
     assert found.comparison.reader == "radiologist"
 
 
@@ -99,6 +122,12 @@ def test_agreement_counts_only_what_both_readings_answer():
     expected = cohen_kappa_score(["low", "high", "high", "low"], ["moderate", "high", "high", "low"])
     assert found["Cellularity"].kappa.value == pytest.approx(expected)
     assert [(found[name].same.value, found[name].same.n) for name in ("Band", "Adequacy")] == [(1, 4), (0.8, 5)]
+
+
+def test_level_likelihoods_favour_no_outcome():
+    level = MADE_UP[0].with_answer("cellularity", (50, 50, 50))
+    assert wording.answer_given(level, HAMILTON.by_name["cellularity"]) == "unsure (50 : 50 : 50)"
+    assert {each.subject: each.same.n for each in agreements([(MADE_UP[0], level)])}["Cellularity"] == 0
 
 
 def test_a_trainee_is_shown_the_weightiest_difference_first():

@@ -14,6 +14,7 @@ from biopsybench.belief.sheets import Sheet
 from biopsybench.belief.spreadsheet import template
 from biopsybench.belief.teaching import bundled_exercises
 from biopsybench.errors import InputError
+from biopsybench.prose import chance
 from biopsybench.reports.belief_case import case_html
 from biopsybench.store.casebook import Casebook
 from biopsybench.tables.export import to_csv
@@ -73,9 +74,7 @@ def test_the_page_reproduces_the_reference_cases(name, open_page, reference):
     assert ("provisional" in words(page)) == (len(evidence) < 10)
     assert "Teaching example" in words(page)
     html = "".join(each.proto.body for each in page.get("html"))
-    assert f'each clue: {", ".join(map(wording.percent, expected["curve"]))}"' in html.replace("&gt;", ">").replace(
-        "&lt;", "<"
-    )
+    assert f'each clue: {", ".join(map(chance, expected["curve"]))}"' in html.replace("&gt;", ">").replace("&lt;", "<")
     scores = [expected[key] for key in ("peaks", "troughs", "crossings", "hamming", "clue_distance")]
     assert [cell.split("<")[0] for cell in html.split("<dd>")[1:]] == ["–" if s is None else str(s) for s in scores]
 
@@ -176,7 +175,7 @@ def test_learning_from_saved_cases_ends_the_teaching_label(open_page, book):
     page = press(open_page("belief_networks", view="Learn"), "Learn")
     assert "Teaching example" not in words(press(page, "Save as a new version"))
     learned = book.networks()[0].network
-    assert (learned.version, learned.clues[0].benign) == (2, pytest.approx((0.6, 0.2, 0.2)))
+    assert learned.version == 2 and learned.clues[0].source.startswith("Counted in 2 benign and 3 malignant cases")
     assert {each.case.network.version for each in book.cases()} == {1}
 
 
@@ -190,7 +189,7 @@ def test_an_uploaded_series_outlasts_a_page_change_and_can_be_learned_from(open_
     page.switch_page("pages/belief_networks.py").run().session_state["view"] = "Learn"
     page.run()
     page = press(labelled(page.radio, "Learn from").set_value("A table of cases").run(), "Learn")
-    assert "learned from 4 of the lab's cases" in words(page)
+    assert "Learned from 4 of the lab's cases" in words(page)
     assert "Of 3 cancers" in words(page.switch_page("pages/belief_series.py").run())
     assert "Of 3 cancers" not in words(press(page, "Forget it"))
 

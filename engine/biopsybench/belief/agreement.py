@@ -51,7 +51,7 @@ def _calls(case: Case) -> list[str | None]:
     return [
         reading.band.label if reading and not case.open_clues else None,
         "adequate" if case.adequate else "inadequate",
-        *(likeliest(clue, evidence[clue.name]) if clue.name in evidence else None for clue in case.network.clues),
+        *(likeliest(clue, evidence.get(clue.name)) for clue in case.network.clues),
     ]
 
 

@@ -90,5 +90,7 @@ def likelihoods(network: Network, cases: Sequence[Mapping[str, Any]]) -> dict[st
     return columns
 
 
-def likeliest(clue: Clue, answer: Answer) -> str:
-    return clue.outcomes[int(likelihood_row(clue, answer).argmax())]
+def likeliest(clue: Clue, answer: Answer | None) -> str | None:
+    """Return None where there is no answer, or its highest likelihoods are level."""
+    highest = np.flatnonzero(likelihood_row(clue, answer) == 1)
+    return clue.outcomes[highest[0]] if len(highest) == 1 else None

@@ -1,92 +1,123 @@
 """Learning a network's links and matrices from cases whose diagnosis is known."""
 
-from collections import Counter
-from collections.abc import Sequence
-from itertools import combinations, pairwise
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from itertools import combinations
 from typing import Any, Literal
 
 import numpy as np
 
 from biopsybench.belief.evidence import Likelihoods
-from biopsybench.belief.inference import mutual_information
-from biopsybench.belief.network import Clue, Network, Prior, flat_clue, spelling
+from biopsybench.belief.inference import log_odds, mutual_information
+from biopsybench.belief.network import Clue, Network, Prior
 from biopsybench.errors import InputError
-from biopsybench.fitting.encoding import Input
+from biopsybench.fitting.folds import patient_folds
 
 Structure = Literal["naive", "tree"]
 MAX_TREE_CLUES = 100
+INNER_FOLDS = 5
+# Above zero, so that the cases keep their ranking however little the clues tell.
+LEAST_WEIGHT = 0.01
+
+
+@dataclass(frozen=True)
+class Diagnosed:
+    """Cases with their answers, their diagnosis (1 is malignant) and their patient."""
+
+    given: Likelihoods
+    truth: np.ndarray
+    patients: np.ndarray
+
+    def only(self, chosen: np.ndarray) -> "Diagnosed":
+        given = {name: rows[chosen] for name, rows in self.given.items()}
+        return Diagnosed(given, self.truth[chosen], self.patients[chosen])
+
+    def folds(self, count: int) -> Iterator[np.ndarray]:
+        dealt = patient_folds(self.truth, self.patients, count, seed=0)
+        return (dealt == fold for fold in np.unique(dealt))
+
+    @property
+    def prevalence(self) -> float:
+        """Never 0 or 1, which a fold of a few cases could give."""
+        return float(self.truth.sum() + 0.5) / (len(self.truth) + 1)
+
+    @property
+    def shares(self) -> dict[str, np.ndarray]:
+        """For each clue that a case answers, every case's share in each outcome. No answer is a row of zeros."""
+        shares = {name: np.nan_to_num(rows / rows.sum(axis=1, keepdims=True)) for name, rows in self.given.items()}
+        return {name: rows for name, rows in shares.items() if rows.any()}
 
 
 def learn_matrices(
-    network: Network, given: Likelihoods, truth: np.ndarray, structure: Structure = "naive", smoothing: float = 1.0
+    network: Network, cases: Diagnosed, structure: Structure = "naive", smoothing: float = 1.0, temper: bool = True
 ) -> Network:
     """Count each outcome by diagnosis, adding `smoothing` to every count so that nothing is impossible.
 
-    An unsure answer is shared among the outcomes in proportion to its likelihoods. A clue that no case
-    answers keeps the probabilities it had, and the prior is left alone.
+    Related clues tell the same thing twice, so plain counts give beliefs that are too sure. Tempering draws every
+    clue's two rows towards their mean, by the one weight that best predicts cases left out of the counting.
+    A clue that no case answers keeps the probabilities it had, and the prior is left alone.
     """
-    if len(set(truth.tolist())) < 2:
-        raise InputError("Learning needs both benign and malignant cases. Add biopsy results of both kinds.")
-    shares = {name: np.nan_to_num(rows / rows.sum(axis=1, keepdims=True)) for name, rows in given.items()}
-    shares = {name: rows for name, rows in shares.items() if rows.any()}
-    parents = _tree(shares, truth) if structure == "tree" else {}
-    clues = [
-        _counted(clue, parents.get(clue.name), shares, truth, smoothing) if clue.name in shares else clue
-        for clue in network.clues
-    ]
-    return Network.model_validate(dict(network) | {"clues": tuple(clues)})
+    shares = cases.shares
+    parents = _tree(shares, cases.truth) if structure == "tree" else {}
+    linked = [clue.model_copy(update={"parent": parents.get(clue.name)}) for clue in network.clues]
+    learned = {clue.name: clue for clue in linked if clue.name in shares}
+    weight = _best_weight(list(learned.values()), cases, smoothing) if temper and learned else 1
+    for name, table in zip(list(learned), _count(learned.values(), cases, smoothing), strict=True):
+        benign, malignant = (round(float(shares[name][cases.truth == each].sum())) for each in (0, 1))
+        source = f"Counted in {benign} benign and {malignant} malignant cases"
+        source += f", and tempered to {weight:.0%}" if weight < 1 else ""
+        learned[name] = _tempered(learned[name], table, cases.prevalence, weight, source=source, illustrative=False)
+    return Network.model_validate(dict(network) | {"clues": tuple(learned.get(c.name, c) for c in network.clues)})
 
 
-def learn_network(
-    inputs: Sequence[Input],
-    codes: np.ndarray,
-    truth: np.ndarray,
-    structure: Structure = "naive",
-    outcomes: int = 4,
-    smoothing: float = 1.0,
-) -> Network:
-    """Return a network with a clue per input, its prior being the share of cancers."""
-    names = _distinct([each.name for each in inputs])
-    clues = [
-        _clue_for(name, each, column, truth, outcomes)
-        for name, each, column in zip(names, inputs, codes.T, strict=True)
-    ]
-    share = float(truth.mean())
-    flat = Network(prior=Prior(benign=1 - share, malignant=share), clues=tuple(clues))
-    return _with_benign_codes(learn_matrices(flat, coded_likelihoods(flat, inputs, codes), truth, structure, smoothing))
+def was_learned_from(network: Network, cases: Diagnosed) -> bool:
+    """Recognise the very cases that were counted, by the mean of each clue's rows, which tempering leaves alone."""
+    shares, mix = cases.shares, [1 - cases.prevalence, cases.prevalence]
+    clues = [clue for clue in network.clues if clue.name in shares]
+    return bool(clues) and all(
+        clue.source.startswith("Counted") and np.abs(np.tensordot(mix, clue.table - table, 1)).max() < 1e-5
+        for clue, table in zip(clues, _count(clues, cases, 1.0), strict=True)
+    )
 
 
-def coded_likelihoods(network: Network, inputs: Sequence[Input], codes: np.ndarray) -> dict[str, np.ndarray]:
-    """Lay out an encoding's codes as evidence for the network that `learn_network` made."""
-    given = {}
-    for clue, each, column in zip(network.clues, inputs, codes.T, strict=True):
-        places = np.searchsorted(clue.edges, column) if each.kind == "number" else column - 1
-        given[clue.name] = np.where(np.isnan(column)[:, None], np.nan, places[:, None] == np.arange(len(clue.outcomes)))
-    return given
+def _count(clues: Iterable[Clue], cases: Diagnosed, smoothing: float) -> Iterator[np.ndarray]:
+    """Yield each clue's `table`. An unsure answer is shared among the outcomes in proportion to its likelihoods."""
+    shares = {name: np.zeros(rows.shape) for name, rows in cases.given.items()} | cases.shares
+    for clue in clues:
+        matrices = []
+        for chosen in (cases.truth == 0, cases.truth == 1):
+            own = shares[clue.name][chosen]
+            counts = own.sum(axis=0, keepdims=True) + smoothing
+            if clue.parent:
+                # A rare outcome of the parent falls back on the clue's own frequencies, not on a flat row.
+                counts = shares[clue.parent][chosen].T @ own + smoothing * counts / counts.mean()
+            matrices.append(counts / counts.sum(axis=1, keepdims=True))
+        yield np.array(matrices)
 
 
-def _with_benign_codes(network: Network) -> Network:
-    """Take as each clue's benign code the outcome that is most in excess among benign cases."""
-    clues = [
-        clue.model_copy(update={"benign_code": clue.outcomes[np.subtract(*clue.table.mean(axis=1)).argmax()]})
-        for clue in network.clues
-    ]
-    return network.model_copy(update={"clues": tuple(clues)})
+def _tempered(clue: Clue, table: np.ndarray, prevalence: float, weight: float, **details: Any) -> Clue:
+    mean = (1 - prevalence) * table[0] + prevalence * table[1]
+    benign, malignant = (
+        tuple(map(tuple, rows)) if clue.parent else tuple(rows[0]) for rows in (mean + weight * (table - mean)).tolist()
+    )
+    return clue.model_copy(update={"benign": benign, "malignant": malignant, **details})
 
 
-def _counted(clue: Clue, parent: str | None, shares: Likelihoods, truth: np.ndarray, smoothing: float) -> Clue:
-    matrices = []
-    for cases in (truth == 0, truth == 1):
-        own = shares[clue.name][cases]
-        counts = own.sum(axis=0) + smoothing
-        if parent:
-            # A rare outcome of the parent falls back on the clue's own frequencies, not on a flat row.
-            counts = shares[parent][cases].T @ own + smoothing * len(counts) * counts / counts.sum()
-        matrices.append((counts / counts.sum(axis=-1, keepdims=True)).tolist())
-    benign, malignant = (round(float(shares[clue.name][truth == each].sum())) for each in (0, 1))
-    source = f"Counted in {benign} benign and {malignant} malignant cases"
-    learned = {"parent": parent, "benign": matrices[0], "malignant": matrices[1], "source": source}
-    return Clue.model_validate(dict(clue) | learned | {"illustrative": False})
+def _best_weight(clues: list[Clue], cases: Diagnosed, smoothing: float) -> float:
+    from scipy.optimize import minimize_scalar
+
+    folds = [(cases.only(fold), list(_count(clues, cases.only(~fold), smoothing))) for fold in cases.folds(INNER_FOLDS)]
+    prior = Prior(benign=1 - cases.prevalence, malignant=cases.prevalence)
+
+    def log_loss(weight: float) -> float:
+        total = 0.0
+        for unseen, tables in folds:
+            tempered = tuple(_tempered(*each, prior.malignant, weight) for each in zip(clues, tables, strict=True))
+            odds = log_odds(Network.model_construct(prior=prior, clues=tempered), unseen.given)
+            total += np.logaddexp(0, np.where(unseen.truth, -odds, odds)).sum()
+        return total
+
+    return round(float(minimize_scalar(log_loss, bounds=(LEAST_WEIGHT, 1), options={"xatol": 0.005}).x), 2)
 
 
 def _tree(shares: Likelihoods, truth: np.ndarray) -> dict[str, str]:
@@ -108,41 +139,3 @@ def _tree(shares: Likelihoods, truth: np.ndarray) -> dict[str, str]:
             costs[first, second] -= 1 + cases.mean() * mutual_information(counts / (counts.sum() or 1))
     _, parents = breadth_first_order(minimum_spanning_tree(costs), 0, directed=False)
     return {name: names[parent] for name, parent in zip(names[1:], parents[1:], strict=True)}
-
-
-def _clue_for(name: str, column: Input, codes: np.ndarray, truth: np.ndarray, most: int) -> Clue:
-    measured: dict[str, Any] = {}
-    if column.kind == "number":
-        known = ~np.isnan(codes)
-        measured["edges"] = _edges(codes[known], truth[known], most)
-        outcomes = _ranges(measured["edges"])
-    else:
-        outcomes = list(column.levels) or ["any"]
-    return flat_clue(name, tuple(_distinct(outcomes)), **measured)
-
-
-def _edges(values: np.ndarray, truth: np.ndarray, most: int) -> list[float]:
-    """Cut a measurement where the diagnosis changes most, leaving a twentieth of the cases or more in each part."""
-    from sklearn.tree import DecisionTreeClassifier
-
-    # Ranks, because the tree computes in single precision.
-    distinct, ranks = np.unique(values, return_inverse=True)
-    if len(distinct) < 2:
-        return []
-    learner = DecisionTreeClassifier(criterion="entropy", max_leaf_nodes=most, min_samples_leaf=0.05, random_state=0)
-    tree = learner.fit(ranks[:, None], truth).tree_
-    return distinct[np.sort(tree.threshold[tree.feature == 0]).astype(int)].tolist()
-
-
-def _ranges(edges: list[float]) -> list[str]:
-    if not edges:
-        return ["any"]
-    between = [f"over {low:g} to {high:g}" for low, high in pairwise(edges)]
-    return [f"up to {edges[0]:g}", *between, f"over {edges[-1]:g}"]
-
-
-def _distinct(names: Sequence[str]) -> list[str]:
-    """Number the names that a network, which ignores case and spacing, would take for the same."""
-    names = [name[:190] or "blank" for name in names]
-    counts = Counter(map(spelling, names))
-    return [name if counts[spelling(name)] == 1 else f"{name} ({place})" for place, name in enumerate(names, 1)]

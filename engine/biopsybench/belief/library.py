@@ -32,7 +32,7 @@ class Library(Part, frozen=True):
 
     def adding(self, clue: Clue, likelihoods: Sequence[float], content: bytes) -> "Library":
         presets = tuple(map(float, check_answer(clue, tuple(likelihoods))))
-        if presets.count(max(presets)) > 1:
+        if likeliest(clue, presets) is None:
             raise InputError(f"No outcome of {clue.title} is the likeliest. Raise the one that the image shows.")
         others = [image.likelihoods for image in self.images if image.shows(clue)]
         if presets in others:

@@ -26,16 +26,12 @@ class Scores(NamedTuple):
 def score_cases(network: Network, given: Likelihoods) -> Scores:
     curve, rising = paths(network, given)
     malignant = rising[:, -1]
-    percent = whole_percent(curve)
+    # The first rounding removes float error, so that an exact 12.5 always goes the same way.
+    percent = np.round(np.round(100 * curve, 10))
     peaks, troughs = _sign_changes(np.diff(percent, axis=1))
     crossings = np.add(*_sign_changes(percent - 50))
     hamming, clue_distance = _distances(network, given, len(curve))
     return Scores(curve, malignant, network.band_places(malignant), peaks, troughs, crossings, hamming, clue_distance)
-
-
-def whole_percent(belief: np.ndarray | float) -> np.ndarray:
-    # The first rounding removes float error, so that an exact 12.5 always goes the same way.
-    return np.round(np.round(100 * belief, 10))
 
 
 def _sign_changes(values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

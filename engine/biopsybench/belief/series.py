@@ -10,16 +10,18 @@ import pandas as pd
 
 from biopsybench.belief.cases import CATEGORIES, Case
 from biopsybench.belief.evidence import Likelihoods, likelihoods
+from biopsybench.belief.learning import Diagnosed, Structure, learn_matrices, was_learned_from
 from biopsybench.belief.network import DIAGNOSES, Network
-from biopsybench.belief.scores import score_cases
+from biopsybench.belief.scores import Scores, score_cases
 from biopsybench.evaluation.estimate import Estimate
 from biopsybench.evaluation.intervals import proportion
-from biopsybench.prose import INTERVAL
+from biopsybench.prose import INTERVAL, counted
 from biopsybench.tables.schema import Finding, Schema, Words
 
 if TYPE_CHECKING:
     from biopsybench.evaluation.comparison import Comparison
 
+FOLDS = 10
 SHAPES = {"crossings": "Crossings (C)", "peaks": "Peaks (P)", "troughs": "Troughs (T)"}
 DISTANCES = {"hamming": "Hamming distance", "clue_distance": "Clue distance"}
 
@@ -40,15 +42,50 @@ class Series:
     findings: tuple[Finding, ...] = ()
 
     @cached_property
+    def diagnosed(self) -> Diagnosed:
+        """The cases that a network is learned from or judged on. Rows that share a label are one patient's."""
+        labels = pd.factorize(self.cases["case"].replace("", None))[0]
+        # A column of a few values, over and over, names no patients.
+        labelled = (labels >= 0) & (labels.max(initial=0) >= len(labels) / 10)
+        patients = np.where(labelled, labels, -1 - np.arange(len(labels)))
+        truth = (self.cases["biopsy"] == "malignant").to_numpy(int)
+        return Diagnosed(self.given, truth, patients).only(self._has_diagnosis)
+
+    @cached_property
+    def relearned(self) -> bool:
+        """Whether the network was learned from these very cases, so that each is read by one that never saw it."""
+        return was_learned_from(self.network, self.diagnosed)
+
+    @cached_property
+    def _answered(self) -> np.ndarray:
+        return np.sum([~np.isnan(rows[:, 0]) for rows in self.given.values()], axis=0)
+
+    @property
+    def _has_belief(self) -> np.ndarray:
+        return self.cases["adequate"].to_numpy(bool) & (self._answered > 0)
+
+    @property
+    def _has_diagnosis(self) -> np.ndarray:
+        return self._has_belief & self.cases["biopsy"].notna().to_numpy()
+
+    def _scores(self) -> Scores:
+        scores, known = score_cases(self.network, self.given), self.diagnosed
+        structure: Structure = "tree" if any(clue.parent for clue in self.network.clues) else "naive"
+        for fold in known.folds(FOLDS) if self.relearned else ():
+            unseen = score_cases(learn_matrices(self.network, known.only(~fold), structure), known.only(fold).given)
+            for every, some in zip(scores, unseen, strict=True):
+                every[np.flatnonzero(self._has_diagnosis)[fold]] = some
+        return scores
+
+    @cached_property
     def results(self) -> pd.DataFrame:
-        """Every case with its belief and scores, which are missing where the specimen is inadequate."""
-        scores = score_cases(self.network, self.given)
+        """Every case with its belief and scores, which an inadequate specimen or a case without answers lacks."""
+        scores = self._scores()
         measures = {name: getattr(scores, name) for name in [*SHAPES, *DISTANCES]}
         read = pd.DataFrame(measures, index=self.cases.index).astype("Int64")
         read.insert(0, "band", pd.Categorical.from_codes(scores.band, [band.label for band in self.network.bands]))
         read.insert(0, "malignant", scores.malignant)
-        answered = np.sum([~np.isnan(rows[:, 0]) for rows in self.given.values()], axis=0)
-        return self.cases.assign(clues_answered=answered).join(read[self.cases["adequate"].to_numpy(bool)])
+        return self.cases.assign(clues_answered=self._answered).join(read[self._has_belief])
 
     @property
     def complete(self) -> pd.DataFrame:
@@ -57,7 +94,7 @@ class Series:
 
     @property
     def biopsied(self) -> pd.DataFrame:
-        return self.results.dropna(subset=["malignant", "biopsy"])
+        return self.results[self._has_diagnosis]
 
     @cached_property
     def comparison(self) -> "Comparison":
@@ -65,10 +102,8 @@ class Series:
         from biopsybench.evaluation.comparison import Comparison
 
         known = self.biopsied
-        places = np.arange(len(known))
-        cases = pd.DataFrame(
-            {"truth": (known["biopsy"] == "malignant").astype(int), "patient": places, "lesion": places}
-        )
+        patients, lesions = pd.factorize(self.diagnosed.patients)[0], np.arange(len(known))
+        cases = pd.DataFrame({"truth": self.diagnosed.truth, "patient": patients, "lesion": lesions}, known.index)
         opinions = known["category"].where(~known["category"].isin(["0", "6", "C1"]))
         if opinions.notna().any():
             if (opinions == "4").any():
@@ -80,13 +115,12 @@ class Series:
         schema = Schema(name="series", columns=(), positive=("malignant",), scale=self.network.scale, words=words)
         return Comparison(pd.DataFrame({"row": known.index, **scores}), cases, schema)
 
-    @cached_property
-    def auc(self) -> Estimate:
-        found = self.comparison.metrics().query("model == 'belief_network' and metric == 'auc'").iloc[0]
-        return Estimate("auc", *found[["value", "lower", "upper", "n", "note"]])
+    def estimate(self, metric: str) -> Estimate:
+        found = self.comparison.metrics().set_index(["model", "metric"]).loc["belief_network", metric]
+        return Estimate(metric, *found[["value", "lower", "upper", "n", "note"]])
 
     def export(self) -> pd.DataFrame:
-        note = "teaching example" if self.network.teaching else ""
+        note = "teaching example" if self.network.teaching else "held out in folds" if self.relearned else ""
         table = self.results.assign(network=self.network.title, note=note)
         return table.reset_index(drop=table.index.name is None)
 
@@ -94,12 +128,12 @@ class Series:
         """Say how many cancers and benign lesions fall in the lowest band, the one that would spare a biopsy."""
         lowest = self.network.bands[0].label
         said = []
-        for diagnosis, nouns in [("malignant", ("cancer", "cancers")), ("benign", ("benign lesion", "benign lesions"))]:
+        for diagnosis, noun in [("malignant", "cancer"), ("benign", "benign lesion")]:
             bands = self.biopsied["band"][self.biopsied["biopsy"] == diagnosis]
             if total := len(bands):
                 count = int((bands == lowest).sum())
                 share = proportion("share", count, total).text(".1%" if total > 100 else ".0%", INTERVAL)
-                said.append(f"Of {total:,} {nouns[total > 1]}, {count:,} fell in the band “{lowest}”: {share}.")
+                said.append(f"Of {counted(total, noun)}, {count:,} fell in the band “{lowest}”: {share}.")
         return said
 
     def bands_by(self, group: str) -> pd.DataFrame:

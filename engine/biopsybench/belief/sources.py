@@ -5,26 +5,28 @@ from collections.abc import Sequence
 from biopsybench.belief.cases import Case
 from biopsybench.belief.editing import changed, with_prior
 from biopsybench.belief.files import MAX_CLUES, shipped_network
-from biopsybench.belief.learning import Structure, learn_matrices, learn_network
+from biopsybench.belief.learning import Structure, learn_matrices
 from biopsybench.belief.network import HAMILTON_BANDS, Network
 from biopsybench.belief.series import Series, series_of
 from biopsybench.errors import InputError
-from biopsybench.fitting.encoding import Encoding
 from biopsybench.tables.dataset import Dataset
 
 # Cases of each diagnosis. With this many, a probability near one half is known to about ±0.17.
 ENOUGH = 30
+_TEMPERED = "Its clues are tempered, so that related ones do not count twice."
 
 
 def from_dataset(dataset: Dataset, structure: Structure) -> Network:
     """Make a new network, with a clue for each input."""
     if (inputs := dataset.inputs.shape[1]) > MAX_CLUES:
         raise InputError(f"The dataset has {inputs} inputs, and a reader can answer {MAX_CLUES}. Ignore some columns.")
-    encoding, schema = Encoding.learn(dataset.inputs), dataset.schema
+    from biopsybench.models.belief_network import BeliefNetworkClassifier
+
+    model, schema = BeliefNetworkClassifier(structure), dataset.schema
     return changed(
-        learn_network(encoding.inputs, encoding.codes(dataset.inputs), dataset.target, structure),
+        Network.model_validate(model.fit(dataset.inputs, dataset.target, dataset.patients).network_),
         name=f"Learned from {schema.name}"[:200],
-        description=f"Learned from {len(dataset.target):,} cases. The prior is their share of cancers.",
+        description=f"Learned from {len(dataset.target):,} cases. The prior is their share of cancers. {_TEMPERED}",
         scale=schema.scale,
         bands=shipped_network("birads").bands if schema.scale == "birads" else HAMILTON_BANDS,
     )
@@ -32,11 +34,11 @@ def from_dataset(dataset: Dataset, structure: Structure) -> Network:
 
 def from_series(series: Series, structure: Structure, learn_prior: bool) -> Network:
     """Count the matrices of a series' own network in its adequate, biopsied cases."""
-    known = series.results.index.isin(series.biopsied.index)
-    truth = (series.biopsied["biopsy"] == "malignant").to_numpy(int)
-    given = {name: rows[known] for name, rows in series.given.items()}
-    learned = learn_matrices(series.network, given, truth, structure)
-    network = changed(learned, description=f"Its matrices were learned from {len(truth):,} of the lab's cases.")
+    truth = series.diagnosed.truth
+    if truth.all() or not truth.any():
+        raise InputError("Learning needs both benign and malignant cases. Add biopsy results of both kinds.")
+    learned = learn_matrices(series.network, series.diagnosed, structure)
+    network = changed(learned, description=f"Learned from {len(truth):,} of the lab's cases. {_TEMPERED}")
     return with_prior(network, float(truth.mean())) if learn_prior else network
 
 

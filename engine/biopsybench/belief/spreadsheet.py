@@ -9,6 +9,7 @@ import pandas as pd
 
 from biopsybench.belief.cases import INADEQUATE
 from biopsybench.belief.evidence import Answer, check_answer, clue_spellings, likelihood_row
+from biopsybench.belief.files import SHIPPED, shipped_network
 from biopsybench.belief.inference import paths
 from biopsybench.belief.network import Clue, Network, spelling
 from biopsybench.belief.series import Series
@@ -24,7 +25,7 @@ from biopsybench.tables.vocabulary import VALUES, term_for, value_key
 EXAMPLE = "made-up example"
 # A column's own names, then the meanings under which other tables' columns are recognised.
 _COLUMNS = {
-    "case": (("case", "label", "slide"), ("identifier",)),
+    "case": (("case", "label", "slide"), ("identifier", "patient")),
     "adequate": (("adequate", "adequacy", "specimen"), ()),
     "category": (("category", "reported category", "cytology category"), ("assessment",)),
     "biopsy": (("biopsy", "biopsy result"), ("outcome",)),
@@ -55,10 +56,7 @@ def read_series(table: Table, network: Network) -> Series:
         if (clue := clues.get(spelling(name))) and columns.setdefault(clue.name, scan) is not scan:
             raise InputError(f"Two columns answer {clue.title}. Keep one.")
     if not columns:
-        raise InputError(
-            f"No column is named after a clue of {network.title}: {quoted(network.by_name, 12)}. "
-            "Start from the template, or choose another network."
-        )
+        raise _misfit(table, network, f"No column is named after a clue: {quoted(network.by_name, 12)}.")
     others = [scan for name, scan in scans.items() if spelling(name) not in clues]
     roles = {role: found for role in _COLUMNS if (found := _find(others, *_COLUMNS[role]))}
     cells = _Cells(table)
@@ -70,8 +68,8 @@ def read_series(table: Table, network: Network) -> Series:
     cases = _details(cells, roles, network)
     impossible = np.isnan(paths(network, given)[0, :, -1]) & cases["adequate"].to_numpy() & cells.good
     cells.refuse(impossible, "The evidence is contradictory. Give likelihoods instead of a certain outcome.")
-    if not cells.good.any():
-        raise InputError(f"No row could be read. {cells.findings[0].message}")
+    if all(np.isnan(rows[cells.good]).all() for rows in given.values()):
+        raise _misfit(table, network, cells.findings[0].message if cells.findings else "Every clue is left empty.")
 
     findings = [*table.findings, *cells.summary()]
     if unused := [scan.name for scan in others if scan not in roles.values()]:
@@ -90,6 +88,16 @@ def read_series(table: Table, network: Network) -> Series:
         Finding(message=f"'{scan.name}' is read as the {role} column.", level="note") for role, scan in roles.items()
     ]
     return Series(network, cases[kept], {name: rows[kept] for name, rows in given.items()}, tuple(findings))
+
+
+def _misfit(table: Table, network: Network, why: str) -> InputError:
+    def columns_read(by: Network) -> int:
+        return len(clue_spellings(by).keys() & set(map(spelling, table.names)))
+
+    best = max([network, *map(shipped_network, SHIPPED)], key=columns_read)
+    if best is not network:
+        return InputError(f"These columns are the clues of another network. Choose “{best.title}” to read them.")
+    return InputError(f"No row could be read with “{network.title}”. {why} The template shows what it takes.")
 
 
 class _Cells:

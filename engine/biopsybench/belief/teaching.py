@@ -57,7 +57,7 @@ def partings(trainee: Case, reference: Case) -> list[Parting]:
     found = []
     for clue in network.clues:
         answers = [case.evidence.get(clue.name) for case in (trainee, reference)]
-        if len({answer and likeliest(clue, answer) for answer in answers}) > 1:
+        if len({likeliest(clue, answer) for answer in answers}) > 1:
             corrected = trainee.with_answer(clue.name, answers[1])
             own, theirs = log_odds(network, likelihoods(network, [trainee.evidence, corrected.evidence]))
             said = answer_given(trainee, clue), answer_given(reference, clue)

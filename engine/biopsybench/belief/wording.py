@@ -6,21 +6,15 @@ from biopsybench.belief.cases import CATEGORIES, Case
 from biopsybench.belief.evidence import Answer, likeliest
 from biopsybench.belief.network import Clue
 from biopsybench.belief.reading import Reading
-from biopsybench.belief.scores import whole_percent
+from biopsybench.prose import chance
 
 TEACHING = "Teaching example: the probabilities are illustrative, and neither the paper's nor an expert's."
 INADEQUATE = "An inadequate smear is C1 and gets no belief, since too few cells look bland whatever the lesion."
 
 
-def percent(belief: float) -> str:
-    """No network earns certainty, so the ends of the scale are never shown."""
-    whole = int(whole_percent(belief))
-    return ">99%" if whole > 99 else "<1%" if whole < 1 else f"{whole}%"
-
-
 def headline(reading: Reading) -> str:
     side = "benign" if reading.benign > reading.malignant and reading.network.scale == "fnac" else "malignant"
-    return f"{percent(getattr(reading, side))} {side}"
+    return f"{chance(getattr(reading, side))} {side}"
 
 
 def verdict(case: Case, reading: Reading) -> str:
@@ -29,7 +23,7 @@ def verdict(case: Case, reading: Reading) -> str:
 
 def standing(case: Case) -> str:
     """Say where the belief started, and whether its band is final."""
-    prior = f"Prior {percent(case.network.prior.malignant)} malignant."
+    prior = f"Prior {chance(case.network.prior.malignant)} malignant."
     total = len(case.network.clues)
     if case.open_clues:
         return f"{case.open_clues} of {total} clues to go. {prior}"
@@ -39,7 +33,8 @@ def standing(case: Case) -> str:
 def answer_text(clue: Clue, answer: Answer) -> str:
     if isinstance(answer, str):
         return answer
-    return f"likeliest {likeliest(clue, answer)} ({' : '.join(f'{value:g}' for value in answer)})"
+    leaning = f"likeliest {outcome}" if (outcome := likeliest(clue, answer)) else "unsure"
+    return f"{leaning} ({' : '.join(f'{value:g}' for value in answer)})"
 
 
 def measures(reading: Reading) -> list[tuple[str, str, str]]:
@@ -58,7 +53,7 @@ def advice(reading: Reading, skipped: Collection[str] = ()) -> list[tuple[str, s
     """Return a heading and a sentence on the clues that dissent, and on the one to look at next."""
     lines = []
     if len(reading.evidence) > 1:
-        against = [f"{clue.title} ({likeliest(clue, reading.evidence[clue.name])})" for clue in reading.dissenters()]
+        against = [f"{c.title} ({likeliest(c, reading.evidence[c.name]) or 'unsure'})" for c in reading.dissenters()]
         lines.append(("Pulling against the rest", ", ".join(against) or "No clue"))
     if most_telling := next(iter(reading.information(skipped)), None):
         lines.append(("Would tell the most", reading.network.by_name[most_telling].title))
@@ -73,7 +68,7 @@ def answer_given(case: Case, clue: Clue) -> str:
 
 def steps(case: Case, reading: Reading) -> list[tuple[str, str, str]]:
     """Return each clue, its answer, and the belief in benign after it."""
-    after = {clue.name: percent(belief) for clue, belief in zip(reading.answered, reading.curve[1:], strict=True)}
+    after = {clue.name: chance(belief) for clue, belief in zip(reading.answered, reading.curve[1:], strict=True)}
     return [(clue.title, answer_given(case, clue), after.get(clue.name, "")) for clue in case.network.clues]
 
 

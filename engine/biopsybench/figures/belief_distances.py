@@ -16,7 +16,8 @@ def distance_counts(series: Series, distance: str) -> pd.DataFrame:
 
 def distance_figure(series: Series, distance: str) -> go.Figure:
     counts = distance_counts(series, distance)
-    figure = style.figure(DISTANCES[distance], "Cases", height=300, showlegend=True, xaxis_dtick=2)
+    figure = style.figure(DISTANCES[distance], "Cases", height=300, showlegend=True)
+    figure.update_xaxes(dtick=2, range=[-1, counts.index.max() + 1])
     for biopsy, column in counts.items():
         colour, pattern = _LOOKS[biopsy]
         marker = {"color": colour, "pattern": {"shape": pattern, "fillmode": "overlay"}}

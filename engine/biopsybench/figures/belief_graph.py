@@ -43,7 +43,7 @@ def graph_figure(network: Network) -> go.Figure:
         x=[0, *[1] * count],
         y=[middle, *range(count)],
         mode="markers+text",
-        marker={"size": [22, *[12] * count], "color": style.NEGATIVE},
+        marker={"size": [22, *[12] * count], "color": style.ACCENT},
         text=["<b>Diagnosis</b>", *(" " + style.text(shorten(clue.title, 40)) for clue in network.clues)],
         textposition=["top left", *["middle right"] * count],
         textfont_size=14,

@@ -58,11 +58,7 @@ def schematic(feature: str, marked: float) -> bytes | None:
 
 def field_of_view(case: Case) -> bytes:
     """Draw a whole smear that shows a case's answers."""
-    drawn = [
-        clue.schematics.get(likeliest(clue, case.evidence[clue.name]))
-        for clue in case.network.clues
-        if clue.name in case.evidence
-    ]
+    drawn = [clue.schematics.get(likeliest(clue, case.evidence.get(clue.name)) or "") for clue in case.network.clues]
     features = defaultdict(float, filter(None, drawn))
     rng = Random(case.label)
     return _svg(_background(features, rng, 620) + _groups(features, rng, 620, scale=2), 620)

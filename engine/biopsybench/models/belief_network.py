@@ -7,7 +7,8 @@ import numpy as np
 from pydantic import Field
 
 from biopsybench.belief.inference import beliefs, log_joint
-from biopsybench.belief.learning import Structure, coded_likelihoods, learn_network
+from biopsybench.belief.inputs import coded_likelihoods, flat_network, with_benign_codes
+from biopsybench.belief.learning import Diagnosed, Structure, learn_matrices
 from biopsybench.belief.network import Network
 from biopsybench.fitting.entry import ModelEntry
 from biopsybench.fitting.estimator import Classifier
@@ -27,12 +28,18 @@ class BeliefNetworkClassifier(Classifier):
     smoothing: Annotated[
         float, Field(gt=0, le=1000, title="Smoothing", description="Added to every count, so none is zero.")
     ] = 1.0
+    temper: Annotated[
+        bool, Field(title="Temper the clues", description="Keeps related clues from making the belief too sure.")
+    ] = True
 
-    def fit(self, X: Any, y: Any) -> Self:
+    def fit(self, X: Any, y: Any, groups: Any = None) -> Self:
         truth = self._begin_fit(X, y)
         inputs, codes = self.encoding_.inputs, self.encoding_.codes(X)
-        network = learn_network(inputs, codes, truth, self.structure, self.outcomes, self.smoothing)
-        self.network_ = network.model_dump(mode="json")
+        flat = flat_network(inputs, codes, truth, self.outcomes)
+        patients = np.arange(len(truth)) if groups is None else np.asarray(groups)
+        cases = Diagnosed(coded_likelihoods(flat, inputs, codes), truth, patients)
+        network = learn_matrices(flat, cases, self.structure, self.smoothing, self.temper)
+        self.network_ = with_benign_codes(network).model_dump(mode="json")
         return self
 
     def _risk(self, X: Any) -> np.ndarray:

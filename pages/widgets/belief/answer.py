@@ -12,7 +12,7 @@ from biopsybench.belief.reading import Reading
 from biopsybench.errors import InputError
 from biopsybench.figures.belief_curve import curve_svg
 from biopsybench.figures.belief_schematics import data_uri
-from biopsybench.prose import capital
+from biopsybench.prose import capital, chance
 from pages.widgets.text import plain
 
 _MEASURES = (
@@ -67,7 +67,7 @@ def teaching_note(network: Network) -> None:
 
 
 def show_curves(readings: Mapping[str, Reading], width: int = 380, height: int = 280) -> None:
-    values = "; ".join(", ".join(map(wording.percent, reading.curve)) for reading in readings.values())
+    values = "; ".join(", ".join(map(chance, reading.curve)) for reading in readings.values())
     show_picture(curve_svg(readings, width, height), f"Belief in benign, from the prior through each clue: {values}")
 
 

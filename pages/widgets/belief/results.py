@@ -3,10 +3,9 @@
 import pandas as pd
 import streamlit as st
 
-from biopsybench.belief.series import DISTANCES, PUBLISHED, SHAPES, Series
-from biopsybench.belief.wording import percent
+from biopsybench.belief.series import DISTANCES, FOLDS, PUBLISHED, SHAPES, Series
 from biopsybench.figures.belief_distances import distance_figure
-from biopsybench.prose import INTERVAL
+from biopsybench.prose import INTERVAL, chance
 from biopsybench.tables.export import to_csv
 from pages.widgets import charts
 from pages.widgets.belief.answer import teaching_note
@@ -23,12 +22,17 @@ def show_results(series: Series) -> None:
     st.subheader(plain(said[0]), anchor=False)
     st.markdown(plain(" ".join(said[1:])))
     teaching_note(series.network)
-    if not series.network.teaching:
+    if series.relearned:
+        st.caption(
+            f"The network was learned from these very cases. So each is read by a copy that was learned again "
+            f"without it, in {FOLDS} folds."
+        )
+    elif not series.network.teaching:
         st.caption("These figures hold only if the network was not learned from, or adjusted to, these cases.")
 
     st.subheader("In which band does each case fall?", anchor=False)
-    for group, title in _GROUPS.items():
-        _counts(series.bands_by(group), f"Bands by {title.lower()}")
+    for group in _recorded(series.cases):
+        _counts(series.bands_by(group), f"Bands by {_GROUPS[group].lower()}")
     if series.network.scale == "fnac":
         with st.expander("Published: the paper's 40 cases, read with its own matrices"):
             _counts(PUBLISHED, "Bands in Hamilton and others (1994)")
@@ -36,6 +40,10 @@ def show_results(series: Series) -> None:
     _distances(series)
     _roc(series)
     _cases(series)
+
+
+def _recorded(cases: pd.DataFrame) -> list[str]:
+    return [group for group in _GROUPS if cases[group].notna().any()] or ["biopsy"]
 
 
 def _counts(counts: pd.DataFrame, about: str) -> None:
@@ -46,11 +54,15 @@ def _counts(counts: pd.DataFrame, about: str) -> None:
 def _shapes(series: Series) -> None:
     st.subheader("How often does the evidence conflict?", anchor=False)
     complete = len(series.complete)
-    st.caption(f"Cases by their score, among the {complete:,} with every clue answered. Others' curves do not compare.")
+    st.caption(
+        f"Each table counts the cases whose curve has that many crossings of 50%, peaks or troughs. "
+        f"Only those with every clue answered can be compared: here, {complete:,}."
+    )
     if not complete:
         return
-    first = "category" if series.complete["category"].notna().any() else "biopsy"
-    group = st.segmented_control("Group by", _GROUPS, default=first, required=True, format_func=_GROUPS.__getitem__)
+    group, *others = _recorded(series.complete)
+    if others:
+        group = st.segmented_control("Group by", _GROUPS, default=group, required=True, format_func=_GROUPS.__getitem__)
     with st.container(horizontal=True, gap="medium"):
         for score, title in SHAPES.items():
             with st.container(width=285, gap=None):
@@ -76,7 +88,7 @@ def _roc(series: Series) -> None:
     from biopsybench.figures.roc import roc_figure
 
     with st.spinner("Resampling"):
-        comparison, auc = series.comparison, series.auc
+        comparison, auc = series.comparison, series.estimate("auc")
         points = comparison.reader_points() if comparison.reader else None
         figure = roc_figure(
             comparison.roc(assessed=False), comparison.words, points, comparison.roc_band(assessed=False)
@@ -90,7 +102,7 @@ def _roc(series: Series) -> None:
 def _cases(series: Series) -> None:
     st.subheader("The cases", anchor=False)
     listed = series.results.head(MOST_LISTED)
-    listed = listed.assign(malignant=listed["malignant"].map(percent, na_action="ignore"))
+    listed = listed.assign(malignant=listed["malignant"].map(chance, na_action="ignore")).dropna(axis=1, how="all")
     titles = {name: name.replace("_", " ").capitalize() for name in listed} | SHAPES | DISTANCES
     st.dataframe(listed.rename(columns=titles), hide_index=listed.index.name is None, placeholder="")
     if len(series.cases) > MOST_LISTED:

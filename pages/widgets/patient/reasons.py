@@ -4,12 +4,12 @@ import numpy as np
 import pandas as pd
 import streamlit as st
 
-from biopsybench.belief.wording import percent
 from biopsybench.figures.patient import among_cases_figure, drivers_figure, what_if_figure
 from biopsybench.frozen.held_out import drawn_log_odds
 from biopsybench.frozen.model import FrozenModel
 from biopsybench.frozen.patient import GREY_ZONE, drivers, grey_zone, what_if
 from biopsybench.frozen.profile import written
+from biopsybench.prose import chance
 from biopsybench.tables.dataset import Dataset
 from pages.widgets.case_views import SIMILAR_CASES, show_similar_cases
 from pages.widgets.charts import show
@@ -22,9 +22,7 @@ def show_drivers(model: FrozenModel, case: pd.DataFrame, key: str) -> None:
     start, added = drivers(model, case)
     worded = {each.name: f"{each.title}: {written(case[each.name].iloc[0])}" for each in model.card.profiles}
     shown = added[:MOST_DRIVERS].rename(worded)
-    sentence = (
-        f"A mix of all the training findings gives {percent(start)}, and hers give {percent(start + added.sum())}."
-    )
+    sentence = f"A mix of all the training findings gives {chance(start)}, and hers give {chance(start + added.sum())}."
     if added.abs().max() > 0:
         sentence += f" The finding that counts most is “{shown.index[0]}”, which "
         sentence += "raises the risk." if added.iloc[0] > 0 else "lowers the risk."
@@ -39,10 +37,10 @@ def show_what_if(model: FrozenModel, case: pd.DataFrame, key: str) -> None:
     profiles = {each.name: each for each in model.card.profiles if each.known}
     name = st.selectbox("Finding to change", profiles, key=f"{key} what if", width=320, persist_state="session")
     risks = what_if(model, case, profiles[name])
-    lowest, highest = (f"{percent(risks[each])} (at {written(each)})" for each in (risks.idxmin(), risks.idxmax()))
+    lowest, highest = (f"{chance(risks[each])} (at {written(each)})" for each in (risks.idxmin(), risks.idxmax()))
     sentence = f"If only {name} were different, her risk would run from {lowest} to {highest}."
-    if percent(risks.min()) == percent(risks.max()):
-        sentence = f"Whatever {name} is, her risk stays at {percent(risks.min())}."
+    if chance(risks.min()) == chance(risks.max()):
+        sentence = f"Whatever {name} is, her risk stays at {chance(risks.min())}."
     st.write(plain(sentence))
     figure = what_if_figure(risks, case[name].iloc[0], model.card.label, model.card.words)
     show(figure, f"{key}-what-if", about=sentence)
