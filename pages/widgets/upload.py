@@ -69,7 +69,12 @@ def upload_table(key: str, label: str = "Upload a table") -> "Table | None":
 
     table = read(None)
     if file and not isinstance(table, str) and len(table.sheets) > 1:
-        sheet = st.selectbox("Sheet", table.sheets, table.sheets.index(table.sheet), key=f"{key} sheet {source}")
+        from biopsybench.tables.table import ALL_SHEETS
+
+        names = {name: name for name in table.sheets} | {ALL_SHEETS: "All sheets with the same columns, joined"}
+        sheet = st.selectbox(
+            "Sheet", names, table.sheets.index(table.sheet), format_func=names.__getitem__, key=f"{key} sheet {source}"
+        )
         table = table if sheet == table.sheet else read(sheet)
     if isinstance(table, str):
         st.error(plain(table), icon=":material/error:")

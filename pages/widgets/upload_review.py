@@ -7,11 +7,12 @@ import pandas as pd
 import streamlit as st
 
 from biopsybench.errors import InputError
+from biopsybench.prose import counted
 from biopsybench.tables.choices import Choices, OpenQuestion, Question
 from biopsybench.tables.dataset import Dataset
 from biopsybench.tables.interpret import build_dataset
 from biopsybench.tables.remembering import memory_key, worth_remembering
-from biopsybench.tables.summary import headline, roles_in_words
+from biopsybench.tables.summary import KINDS, headline, roles_in_words
 from biopsybench.tables.table import Table
 from pages.widgets import session
 from pages.widgets.findings import show_findings
@@ -23,7 +24,6 @@ _SELECTIONS = {
     "unknown": "Unknown or mixed",
 }
 _ROLES = ["input", "ignored", "patient", "lesion", "assessment", "date", "site"]
-_KINDS: dict[str, str] = {"number": "number", "ordinal": "ordered categories", "nominal": "categories"}
 _DATASETS_KEPT = 6
 
 
@@ -43,7 +43,7 @@ class Review:
         session.workspace().set_draft(memory_key(self.table), worth_remembering(self._answers), parent)
 
     def show(self, fixed: Choices, trains: bool) -> Dataset | None:
-        self._fixed, self._answers = fixed, Choices()
+        self._fixed, self._trains, self._answers = fixed, trains, Choices()
         summary = st.container()
         if self._is_remembered:
             st.caption("Your answers for an earlier file with these columns are filled in.")
@@ -53,7 +53,7 @@ class Review:
             dataset = self._settle()
             if dataset is not None:
                 self._choose_meanings(dataset)
-                self._choose_roles(dataset, trains)
+                self._choose_roles(dataset)
                 self._choose_selection(dataset)
                 dataset = self._settle()
         if dataset is not None:
@@ -83,7 +83,8 @@ class Review:
         key = choices.model_dump_json()
         if key not in self._built:
             with self._questions, st.spinner("Checking the cases…"):
-                self._built[key] = build_dataset(self.table, choices, key=session.site().store.pseudonym_key)
+                secret = session.site().store.pseudonym_key
+                self._built[key] = build_dataset(self.table, choices, key=secret, trains=self._trains)
             self._built = dict(list(self._built.items())[-_DATASETS_KEPT:])
         return self._built[key]
 
@@ -94,7 +95,7 @@ class Review:
             return _one_of("Your answer", question.options, earlier, key)
         answers = {
             value: _one_of(
-                f"“{plain(value)}” in {count:,} rows", question.options, earlier.get(value), f"{key} {value}"
+                f"“{plain(value)}” in {counted(count, 'row')}", question.options, earlier.get(value), f"{key} {value}"
             )
             for value, count in question.counts.items()
         }
@@ -136,7 +137,7 @@ class Review:
                     changes[value] = chosen
         self._answers = self._answers.but(meanings=self._answers.meanings | changes)
 
-    def _choose_roles(self, dataset: Dataset, trains: bool) -> None:
+    def _choose_roles(self, dataset: Dataset) -> None:
         columns = {column.name: column for column in dataset.schema.columns}
         taken = [name for name, column in columns.items() if column.role in ("outcome", "time")]
         names = [name for name in self.table.names if name not in taken]
@@ -148,18 +149,19 @@ class Review:
             {
                 "Column": names,
                 "Role": [self._start.roles.get(name, roles[name]) for name in names],
-                "Type": [_KINDS[kinds[name]] if name in kinds else None for name in names],
+                "Type": [KINDS[kinds[name]] if name in kinds else None for name in names],
                 "First values": [
                     ", ".join([cell[:30] for cell in dict.fromkeys(top[name]) if cell][:5]) for name in names
                 ],
             }
         )
-        st.caption("Double-click a role or a type to change it." + " Only inputs are given to the models." * trains)
+        only_inputs = " Only inputs are given to the models." if self._trains else ""
+        st.caption(f"To change a role or a type, double-click it or press Enter on it.{only_inputs}")
         edited = st.data_editor(
             form,
             column_config={
                 "Role": st.column_config.SelectboxColumn(options=_ROLES, required=True),
-                "Type": st.column_config.SelectboxColumn(options=list(_KINDS.values())),
+                "Type": st.column_config.SelectboxColumn(options=list(KINDS.values())),
             },
             disabled=["Column", "First values"],
             hide_index=True,
@@ -167,7 +169,7 @@ class Review:
             key=f"{self._key} roles beside {taken}",
         )
         new_roles = dict(zip(names, edited["Role"], strict=True))
-        by_label = {label: kind for kind, label in _KINDS.items()}
+        by_label = {label: kind for kind, label in KINDS.items()}
         new_kinds = {
             name: by_label[label] for name, label in zip(names, edited["Type"], strict=True) if label in by_label
         }

@@ -56,6 +56,7 @@ def test_another_sheet_can_be_chosen(open_page):
     page = upload(open_page("data"), as_workbook({"All": rows_with({}), "Pilot": rows_with({}, 10)}), "cases.xlsx")
     assert headline(page).startswith("40 lesions")
     assert headline(page.selectbox[0].set_value("Pilot").run()).startswith("10 lesions")
+    assert headline(page.selectbox[0].set_value("*").run()).startswith("50 lesions")
 
 
 @pytest.mark.parametrize("name", ["wisconsin_graded", "rotterdam"])

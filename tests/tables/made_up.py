@@ -8,6 +8,7 @@ from xml.sax.saxutils import escape
 
 import numpy as np
 import openpyxl
+import xlwt
 
 from biopsybench.tables.choices import Choices
 from biopsybench.tables.interpret import build_dataset
@@ -30,6 +31,15 @@ def as_workbook(sheets, merge=None):
         if merge:
             sheet.merge_cells(merge)
     file = io.BytesIO()
+    workbook.save(file)
+    return file.getvalue()
+
+
+def as_old_workbook(rows):
+    workbook, file = xlwt.Workbook(), io.BytesIO()
+    sheet = workbook.add_sheet("Cases")
+    for place, cell in np.ndenumerate(np.array(rows, object)):
+        sheet.write(*place, cell)
     workbook.save(file)
     return file.getvalue()
 

@@ -179,3 +179,16 @@ def test_a_long_column_is_read_like_a_short_one(last):
     dataset = dataset_with({"stiffness": ["NA", *numbers, last]}, 3000)
     np.testing.assert_array_equal(dataset.inputs["stiffness"], [np.nan, *numbers, np.nan])
     assert finding(dataset, "'NA' is read as missing") and dataset.missing["stiffness"] == 2
+
+
+@pytest.mark.parametrize("tick", ["x", "yes", "1"])
+def test_an_empty_cell_beside_ticks_is_a_category(tick):
+    dataset = dataset_with({"palpable": [tick, "", "", "?", ""]})
+    assert dataset.cells["palpable"][:5].tolist() == [tick, "blank", "blank", "", "blank"]
+    assert set(column(dataset, "palpable").levels) == {tick, "blank"}
+
+
+def test_a_bound_is_read_as_its_number_unless_it_has_another_unit():
+    dataset = dataset_with({"size (mm)": ["<5", "> 50 mm", "≤2,5", "90+", "<1 cm", *range(5, 40)]})
+    np.testing.assert_array_equal(dataset.inputs["size (mm)"][:6], [5, 50, 2.5, 90, np.nan, 5])
+    assert (finding(dataset, "the number itself").rows, finding(dataset, "not a number").rows) == ((1, 2, 3, 4), (5,))

@@ -49,3 +49,7 @@ def test_a_file_that_does_not_fit_is_refused(text, message):
 def test_another_unit_is_never_taken_for_the_models(text):
     with pytest.raises(InputError, match="mm"):
         conformed(text, {"size (mm)": [12, 20, 31]})
+
+
+def test_an_empty_cell_is_unticked_in_a_later_file_too():
+    assert conformed("age,pain\n50,\n60,\n", {"pain": ["x", "", ""]}).inputs["pain"].tolist() == ["blank"] * 2

@@ -184,3 +184,18 @@ def test_follow_up_under_any_usual_name_is_no_input():
         ["last_contact_days", "time_to_metastasis", "age at death", "t.tdm", "OS.time2"], (50, 61, 70)
     )
     assert list(dataset_with(FOLLOW_UP | later, event="recurrence", time="months").inputs) == ["age"]
+
+
+def test_an_outcome_that_is_ticked_or_empty_is_a_question():
+    columns = {"diagnosis": None, "Malignant": ["x", "", "X", "?"]}
+    with pytest.raises(OpenQuestion, match=r"'blank' \(10 rows\).*--positive"):
+        dataset_with(columns)
+    dataset = dataset_with(columns, positive=["x"])
+    assert (dataset.target[:4].tolist(), len(dataset.target)) == ([1, 0, 1, 1], 30)
+
+
+def test_patients_whose_event_is_left_empty_are_not_dropped_unasked():
+    columns = FOLLOW_UP | {"recurrence": ["yes", ""]}
+    with pytest.raises(OpenQuestion):
+        dataset_with(columns)
+    assert dataset_with(columns, meanings={"blank": "negative"}).target["event"].tolist() == [True, False] * 20

@@ -120,6 +120,15 @@ def test_too_few_events_for_the_inputs():
     assert "20 cancers for 3 inputs" in finding(dataset_with({"a": [1, 2, 4], "b": [3, 1, 2]}), "Too few").message
 
 
+def test_advice_on_training_is_not_given_where_nothing_is_trained():
+    table = table_with({"a": [1, 2, 4], "b": [3, 1, 2], "ER status": "ab"})
+    advice = [
+        [each.message[:8] for each in build_dataset(table, trains=trains).schema.findings if each.level == "warning"]
+        for trains in (True, False)
+    ]
+    assert advice == [["Left 'ER", "Too few "], []]
+
+
 def test_cases_that_were_never_biopsied_change_the_selection():
     assert dataset_with({}).schema.selection == "biopsied"
     assert dataset_with({"diagnosis": ["BENIGN_WITHOUT_CALLBACK", "MALIGNANT"]}).schema.selection == "unknown"
@@ -127,6 +136,7 @@ def test_cases_that_were_never_biopsied_change_the_selection():
 
 def test_a_reopened_dataset_is_the_same_until_something_is_changed():
     columns = {"patient": "aab", "BI-RADS": ["4a", "5", "0"], "shape": "123", "group": "xy", "date": ["2020-01-02"]}
+    columns |= {"palpable": ["x", "", ""]}
     dataset = dataset_with(columns | {"diagnosis": [1, 2]}, positive=["2"])
     again = build_dataset(*reopened(dataset), key=b"another")
     assert again.hash == dataset.hash and again.cells.equals(dataset.cells)

@@ -16,7 +16,7 @@ from biopsybench.tables.choices import OpenQuestion
 from biopsybench.tables.export import to_csv
 from biopsybench.tables.interpret import build_dataset
 from biopsybench.tables.reading import read_table
-from tests.tables.made_up import as_csv, as_opendocument, as_workbook, dataset_of, finding, rows_with
+from tests.tables.made_up import as_csv, as_old_workbook, as_opendocument, as_workbook, dataset_of, finding, rows_with
 
 TISSUES = ["dense, nodular", "très dense", 'so-called "fatty"', "hétérogène", "mixed; patchy"]
 ROWS = rows_with({"volume": [1.5, 1203.25, 17.75], "tissue": TISSUES, "BI-RADS": ["4a", "5", "3"]}, 20)
@@ -98,6 +98,7 @@ def as_arff():
 WAYS = {
     "workbook": lambda: as_workbook({"Cases": ROWS}),
     "workbook with margins": lambda: as_workbook({"A": [[], [None, "Audit"], [], *([None, *row] for row in ROWS)]}),
+    "Excel 97": lambda: as_old_workbook(ROWS),
     "opendocument": lambda: as_opendocument(ROWS),
     "parquet": lambda: pd.DataFrame(ROWS[1:], columns=ROWS[0]).to_parquet(),
     "arff": as_arff,
@@ -167,6 +168,32 @@ def test_the_fullest_sheet_is_read_unless_another_is_chosen():
     assert len(read_table(content, sheet="few").cells) == len(read_table(content, sheet="3").cells) == 3
     with pytest.raises(InputError, match=r"no sheet 'Other'. Choose among 'About', 'Cases' and 'Few'"):
         read_table(content, sheet="Other")
+
+
+def test_sheets_with_the_same_columns_can_be_joined(run_cli, tmp_path):
+    sheets = {
+        "Benign": [["Age", "Size"], [41, 5], [42, 6], [43, 7]],
+        "About": [["Read me"], ["Ask first"]],
+        "Malignant": [["Audit"], ["size", "age"], [20, 61], [30, 62]],
+        "Sheet4": [],
+    }
+    (file := tmp_path / "cases.xlsx").write_bytes(as_workbook(sheets))
+    assert "--sheet '*' joins" in run_cli("inspect", file).stderr
+    dataset = build_dataset(read_table(file, sheet="*"))
+    assert dataset.inputs.to_dict("list") == {"Age": [41, 42, 43, 61, 62], "Size": [5, 6, 7, 20, 30]}
+    assert dataset.target.tolist() == [0, 0, 0, 1, 1]
+    assert finding(dataset, "Did not join").message.startswith("Did not join 'About':")
+
+
+def test_the_name_of_a_joined_sheet_is_no_input():
+    dataset = build_dataset(read_table(as_workbook({"2023": rows_with({}), "2024": rows_with({}, 10)}), sheet="*"))
+    assert (len(dataset.cells), list(dataset.inputs)) == (50, ["age"])
+
+
+def test_curly_quotes_from_windows_are_decoded():
+    cells = ["très dense", "patient’s “café au lait” spot", "hétérogène"]
+    table = read_table(as_csv(rows_with({"tissue": cells})).encode("cp1252"))
+    assert table.cells["tissue"][:3].tolist() == cells
 
 
 def test_a_cell_merged_downwards_holds_for_its_rows():

@@ -26,5 +26,5 @@ def command(
     width = min(40, max(len("Column"), *(len(column["Column"]) for column in columns)))
     lines = [headline(dataset), ""]
     for name, role, kind, missing, values in [list(columns[0]), *(list(column.values()) for column in columns)]:
-        lines.append(f"{name:<{width}}  {role:<10}  {kind:<7}  {missing:>7}  {str(values)[:100]}".rstrip())
+        lines.append(f"{name:<{width}}  {role:<10}  {kind:<18}  {missing:>7}  {str(values)[:90]}".rstrip())
     typer.echo(printable("\n".join(lines)))

@@ -6,8 +6,9 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 import typer
 
-from biopsybench.cli.options import listed
+from biopsybench.cli.options import Dates, Sheet, listed
 from biopsybench.cli.terminal import progress_bar, say_findings
+from biopsybench.errors import InputError
 
 if TYPE_CHECKING:
     from biopsybench.tables.choices import Choices
@@ -37,9 +38,8 @@ class Roles:
     time_unit: Annotated[
         Literal["days", "weeks", "months", "years"] | None, typer.Option(help="For prognosis: the unit of time.")
     ] = None
-    sheet: Annotated[str | None, _option("NAME", "A workbook's sheet. Default: the fullest.")] = None
-    decimal: Annotated[Literal["point", "comma"] | None, typer.Option(help="The decimal mark, if in doubt.")] = None
-    dates: Annotated[Literal["day-first", "month-first"] | None, typer.Option(help="The order, if in doubt.")] = None
+    sheet: Sheet = None
+    dates: Dates = None
     selection: Annotated[
         Literal["biopsied", "all_assessed", "unknown"] | None, typer.Option(help="How the cases were chosen.")
     ] = None
@@ -63,13 +63,21 @@ def load_table(file: Path, roles: Roles) -> "Table":
         return read_table(file, sheet=roles.sheet, on_progress=advance)
 
 
-def load_dataset(file: "Path | Table", roles: Roles, *, quiet: bool = False, **overrides: Any) -> "Dataset":
+def load_dataset(
+    file: "Path | Table", roles: Roles, *, quiet: bool = False, trains: bool = True, **overrides: Any
+) -> "Dataset":
     """Read a file and write its findings to standard error. `overrides` are fields of `Choices`."""
     from biopsybench.tables.interpret import build_dataset
 
     table = load_table(file, roles) if isinstance(file, Path) else file
-    with progress_bar("Checking the columns") as advance:
-        dataset = build_dataset(table, roles.choices(table).but(**overrides), on_progress=advance)
+    try:
+        with progress_bar("Checking the columns") as advance:
+            dataset = build_dataset(table, roles.choices(table).but(**overrides), trains=trains, on_progress=advance)
+    except InputError as error:
+        if len(table.sheets) < 2 or roles.sheet:
+            raise
+        hint = f"Only the sheet '{table.sheet}' was read: --sheet NAME reads another, and --sheet '*' joins them."
+        raise InputError(f"{error} {hint}") from None
     if not quiet:
         say_findings(dataset.schema.findings)
     return dataset

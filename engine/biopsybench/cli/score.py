@@ -7,8 +7,8 @@ import typer
 
 from biopsybench.cli.options import File, Out, Report, Seed, grouped, listed
 from biopsybench.cli.output import check_out
-from biopsybench.cli.report import reading_of, write_report
-from biopsybench.cli.results import Judging, write_results
+from biopsybench.cli.report import write_report
+from biopsybench.cli.results import Judging, require_binary, write_results
 from biopsybench.cli.roles import Roles, load_dataset, load_table
 from biopsybench.errors import InputError
 
@@ -25,32 +25,33 @@ Thresholds = Annotated[
 @grouped
 def command(
     file: File,
+    *,
     out: Out,
     scores: Scores,
-    roles: Roles,
-    judging: Judging,
     threshold: Thresholds = None,
+    judging: Judging,
     seed: Seed = 0,
     report: Report = False,
+    roles: Roles,
 ) -> None:
     """Judge scores that were made elsewhere, without training anything."""
     from biopsybench.studies.outside_scores import models_among, scores_as_study
 
-    check_out(out)
+    check_out(out, file)
     table = load_table(file, roles)
     names = list(dict.fromkeys(table.column(each) for each in listed(scores)))
     if not names:
         raise InputError("--scores names no column. Give at least one, as in --scores model_a,model_b.")
-    dataset = load_dataset(table, roles, inputs=names)
-    if dataset.outcome_kind == "censored":
-        raise InputError("These data have a follow-up time, so the outcome is censored. Use `biopsybench prognosis`.")
-    result = scores_as_study(dataset, names, _stated(threshold or (), models_among(dataset, names)), seed)
+    # Nothing learns from --inputs here, but a report describes the cases by them.
+    described = list(dict.fromkeys([*map(table.column, listed(roles.inputs)), *names]))
+    dataset = require_binary(load_dataset(table, roles, trains=False, inputs=described))
+    thresholds = _stated(threshold or (), models_among(dataset, names))
+    result, reading = scores_as_study(dataset, names, thresholds, seed), judging.reading(thresholds)
     if report and not result.labels:
         raise InputError("A report needs a model's score besides the assessment. Add its column to --scores.")
-    comparison = result.comparison(judging.zero_positive, tuple(names))
-    write_results(comparison, out, judging.rule(result.rule.threshold), judging)
+    write_results(result, out, reading, tuple(names))
     if report:
-        write_report(result, out, reading_of(result, judging))
+        write_report(result, out, reading)
 
 
 def _stated(options: Sequence[str], models: list[str]) -> dict[str, float]:

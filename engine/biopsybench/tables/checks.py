@@ -12,10 +12,13 @@ from biopsybench.tables.schema import Finding
 _EVENTS_PER_PARAMETER = 10
 
 
-def check_dataset(dataset: Dataset, signatures: np.ndarray) -> list[Finding]:
+def check_dataset(dataset: Dataset, signatures: np.ndarray, trains: bool) -> list[Finding]:
     """`signatures` are equal for rows whose inputs and assessment are."""
     positive = pd.Series(dataset.positive, index=dataset.cells.index)
-    return [*_groups(dataset, positive), *_duplicates(dataset, positive, signatures), *_events(dataset, positive)]
+    findings = _groups(dataset, positive)
+    if trains or dataset.with_role("patient"):
+        findings += _duplicates(dataset, positive, signatures)
+    return findings + (_events(dataset, positive) if trains else [])
 
 
 def _disagreeing(positive: pd.Series, groups: np.ndarray) -> np.ndarray:

@@ -26,7 +26,7 @@ def read_column(scan: Scan, plan: Plan, choices: Choices, key: bytes) -> Reading
     match role := plan.roles[scan.name]:
         case "outcome":
             labels = {value_key(cell): label for cell, label in plan.outcome.column.codes.items()}
-            return Reading(plan.outcome.column, scan.keys.map(labels).fillna(""), [])
+            return Reading(plan.outcome.column, scan.with_blanks.keys.map(labels).fillna(""), [])
         case "time":
             return read_time(scan, choices.time_unit, plan.outcome.truth >= 0)
         case "assessment":

@@ -1,6 +1,7 @@
 """Reading a later file in the terms of the dataset that a model was trained on."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 import pandas as pd
@@ -10,11 +11,11 @@ from biopsybench.prose import quoted
 from biopsybench.tables.assessments import read_assessment
 from biopsybench.tables.choices import Choices
 from biopsybench.tables.columns import DATE_UNIT, read_date_input
-from biopsybench.tables.dataset import Dataset
+from biopsybench.tables.dataset import typed
 from biopsybench.tables.findings import about_rows
 from biopsybench.tables.inputs import named_unit, read_numbers
-from biopsybench.tables.scanning import Scan
-from biopsybench.tables.schema import Column, Finding, Schema
+from biopsybench.tables.scanning import BLANK, Scan
+from biopsybench.tables.schema import Column, Finding
 from biopsybench.tables.table import Table
 from biopsybench.tables.vocabulary import VALUES, name_key, term_for, value_key
 
@@ -35,18 +36,18 @@ def conform(table: Table, columns: Sequence[Column], choices: Choices | None = N
     choices = choices or Choices()
     scans = table.scans(choices.decimal)
     sources = match_columns(table, columns)
-    cells, findings = {}, []
+    inputs, findings = {}, []
     for column in columns:
         scan = scans[sources[column.name]]
+        if BLANK in column.levels:
+            scan = replace(scan, values=scan.values.mask(scan.distinct == "", BLANK))
         if name_key(scan.name) != name_key(column.name):
             findings.append(Finding(message=f"'{scan.name}' is used as '{column.name}'.", column=scan.name))
         text, noticed = _numbers(scan, column, choices) if column.kind == "number" else _labels(scan, column)
-        cells[column.name] = scan.spread(text)
+        inputs[column.name] = typed(scan.spread(text), column)
         message = f"'{scan.name}' is empty in some rows, so the model does without it there."
         findings += noticed + about_rows(message, scan.rows(~scan.is_filled), scan.name, "note")
-    read = Dataset(pd.DataFrame(cells, index=table.cells.index), Schema(name=table.name, columns=(), positive=()))
-    inputs = pd.DataFrame({column.name: read.values(column) for column in columns}, index=table.cells.index)
-    return Conformed(inputs, findings, sources)
+    return Conformed(pd.DataFrame(inputs, index=table.cells.index), findings, sources)
 
 
 def pair_columns(names: Sequence[str], wanted: Sequence[str]) -> dict[str, str]:

@@ -18,6 +18,16 @@ IN_A_YEAR = {"days": 365.25, "weeks": 365.25 / 7, "months": 12, "years": 1}
 _IN_A_SHORT_YEAR = IN_A_YEAR | {"days": 365, "weeks": 52}
 
 
+def typed(text: pd.Series, column: Column) -> pd.Series:
+    """Return floats for a number, and a Categorical of word labels otherwise (ordered where ordinal)."""
+    if column.kind == "number":
+        return pd.Series(to_floats(text), index=text.index, name=column.name)
+    places, labels = pd.factorize(text)
+    levels = pd.Index(list(column.levels) or sorted(set(labels) - {""}), dtype=str)
+    values = pd.Categorical.from_codes(levels.get_indexer(labels)[places], levels, column.kind == "ordinal")
+    return pd.Series(values, index=text.index, name=column.name)
+
+
 @dataclass(frozen=True, eq=False)
 class Dataset:
     """Cells as text ("" where missing), indexed by `row`: their place among the file's data rows, from 1."""
@@ -51,14 +61,7 @@ class Dataset:
         ]
 
     def values(self, column: Column) -> pd.Series:
-        """Return floats for a number, and a Categorical of word labels otherwise (ordered where ordinal)."""
-        text = self.cells[column.name]
-        if column.kind == "number":
-            return pd.Series(to_floats(text), index=text.index, name=column.name)
-        places, labels = pd.factorize(text)
-        levels = pd.Index(list(column.levels) or sorted(set(labels) - {""}), dtype=str)
-        values = pd.Categorical.from_codes(levels.get_indexer(labels)[places], levels, column.kind == "ordinal")
-        return pd.Series(values, index=text.index, name=column.name)
+        return typed(self.cells[column.name], column)
 
     @property
     def parameters(self) -> int:

@@ -1,6 +1,7 @@
 """An input column as numbers, or as word labels."""
 
 import re
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -11,11 +12,14 @@ from biopsybench.prose import listing, quoted
 from biopsybench.tables import limits
 from biopsybench.tables.choices import OpenQuestion, Question
 from biopsybench.tables.findings import about_rows
-from biopsybench.tables.scanning import Scan
+from biopsybench.tables.numbers import to_floats
+from biopsybench.tables.scanning import BLANK, Scan
 from biopsybench.tables.schema import Column, Finding, Kind
 from biopsybench.tables.vocabulary import VALUES, Term, name_key
 
 _FEW_VALUES = 10
+# Not 1,234, which has two meanings.
+_BOUND = r"(?:0[.,][0-9]+|[0-9]+(?:[.,][0-9]{1,2})?)"
 _BAND = re.compile(
     r"(?:(<=?|≤|up to|under|below)|(>=?|≥|over|above))? ?(\d+\.?\d*)(?: ?(?:-|–|to) ?\d+\.?\d*|\+)? ?[a-z]*"
 )
@@ -40,6 +44,13 @@ def holds_numbers(scan: Scan) -> bool:
 
 def read_input(scan: Scan, kind: Kind | None = None) -> Reading:
     described = _is_described(scan)
+    if kind != "number" and not described and scan.with_blanks is not scan:
+        column, labels, findings = read_input(scan.with_blanks, kind or "nominal")
+        message = (
+            f"'{scan.name}' only ever holds {quoted(scan.spellings[key] for key in scan.tally)}, "
+            f"so an empty cell is a category, '{BLANK}', and not a missing value."
+        )
+        return Reading(column, labels, [*findings, Finding(message=message, column=scan.name)])
     if kind == "number" or (kind is None and not described and holds_numbers(scan)):
         return read_numbers(scan)
     if scan.variety > limits.MAX_LEVELS:
@@ -74,6 +85,8 @@ def read_numbers(scan: Scan, guess_sentinels: bool = True) -> Reading:
             "row gives a number. Enter numbers, or choose another column."
         )
     check_decimal_mark(scan)
+    unit = scan.unit or named_unit(scan.name) or scan.term.unit
+    scan, findings = _with_bounds(scan, unit)
     low, high = scan.term.range or (-np.inf, np.inf)
     outside = (scan.numbers < low) | (scan.numbers > high)
     sentinel = outside & np.isin(scan.numbers, VALUES.sentinels) if outside.any() else outside
@@ -83,7 +96,7 @@ def read_numbers(scan: Scan, guess_sentinels: bool = True) -> Reading:
     elif guess_sentinels and high > 120:
         sentinel = sentinel | _stands_apart(scan.numbers)
     impossible = outside & ~sentinel
-    findings = sentinel_finding(scan, sentinel)
+    findings += sentinel_finding(scan, sentinel)
     for fault, chosen in {"not a number": scan.is_word, "impossible": impossible}.items():
         if chosen.any():
             message = f"'{scan.name}' holds {quoted(scan.values[chosen][:50].unique(), 4)}, which is {fault}."
@@ -91,10 +104,22 @@ def read_numbers(scan: Scan, guess_sentinels: bool = True) -> Reading:
                 f"{message} It is read as missing until you correct it.", scan.rows(chosen), scan.name
             )
     dropped = sentinel | impossible | scan.is_word
-    column = Column(
-        name=scan.name, role="input", kind="number", unit=scan.unit or named_unit(scan.name) or scan.term.unit
-    )
+    column = Column(name=scan.name, role="input", kind="number", unit=unit)
     return Reading(column, scan.plain.mask(dropped, "") if dropped.any() else scan.plain, findings)
+
+
+def _with_bounds(scan: Scan, unit: str) -> tuple[Scan, list[Finding]]:
+    """Read "<5" as 5 and "90+" as 90. As missing values they would pass for ordinary ones."""
+    if not scan.is_word.any():
+        return scan, []
+    bound = rf"(?i)(?:[<>≤≥]=? ?{_BOUND}|{_BOUND}\+) ?(?:{re.escape(unit)})?"
+    bounded = scan.values.str.fullmatch(bound).to_numpy()
+    plain = scan.plain.mask(bounded, scan.values[bounded].str.extract(f"({_BOUND})")[0].str.replace(",", "."))
+    message = (
+        f"'{scan.name}' holds {quoted(scan.values[bounded][:50].unique(), 4)}, which is read as the number itself."
+    )
+    numbers = np.where(bounded, to_floats(plain), scan.numbers)
+    return replace(scan, plain=plain, numbers=numbers), about_rows(message, scan.rows(bounded), scan.name)
 
 
 def named_unit(name: str) -> str:

@@ -17,7 +17,7 @@ from biopsybench.tables.inputs import Reading
 from biopsybench.tables.plan import Plan, make_plan
 from biopsybench.tables.pseudonyms import PASSING_KEY
 from biopsybench.tables.scanning import Scan
-from biopsybench.tables.schema import Finding, Schema
+from biopsybench.tables.schema import Finding, Schema, Selection
 from biopsybench.tables.table import OnProgress, Table, ignore_progress
 from biopsybench.tables.vocabulary import VALUES
 
@@ -26,12 +26,20 @@ _XCYT_MEASUREMENTS = 30
 
 
 def build_dataset(
-    table: Table, choices: Choices | None = None, *, key: bytes = PASSING_KEY, on_progress: OnProgress = ignore_progress
+    table: Table,
+    choices: Choices | None = None,
+    *,
+    key: bytes = PASSING_KEY,
+    trains: bool = True,
+    on_progress: OnProgress = ignore_progress,
 ) -> Dataset:
-    """Raise `OpenQuestion` where the table is ambiguous. Pseudonyms made with one `key` match from file to file."""
+    """Raise `OpenQuestion` where the table is ambiguous. Pseudonyms made with one `key` match from file to file.
+
+    Unless the caller `trains` models on it, the findings that only concern training are left out.
+    """
     choices = choices or Choices()
     scans = table.scans(choices.decimal, on_progress)
-    plan = make_plan(table, scans, choices)
+    plan = make_plan(table, scans, choices, trains)
     readings = {name: reading for name in scans if (reading := read_column(scans[name], plan, choices, key))}
 
     used = plan.outcome.truth >= 0
@@ -41,7 +49,9 @@ def build_dataset(
     if not plan.outcome.truth[used].any():
         raise InputError("There are no events among the rows that have a time. Fill in the times.")
     frame = pd.DataFrame(cells, copy=False)
-    dataset = Dataset(frame if used.all() else frame[used], _schema(table, scans, plan, choices, readings))
+    unbiopsied = _selection_findings(scans, plan)
+    selection = choices.selection or ("unknown" if unbiopsied else "biopsied")
+    dataset = Dataset(frame if used.all() else frame[used], _schema(table.name, scans, plan, selection, readings))
 
     findings = [
         *table.findings,
@@ -49,24 +59,26 @@ def build_dataset(
         *plan.findings,
         *(finding for reading in readings.values() for finding in reading.findings),
         *_marker_findings([scans[name] for name in readings]),
-        *_selection_findings(scans, plan),
-        *check_dataset(dataset, _signatures(scans, readings)[used]),
+        *unbiopsied,
+        *check_dataset(dataset, _signatures(scans, readings)[used], trains),
     ]
     findings.sort(key=lambda finding: _LEVELS.index(finding.level))
     return replace(dataset, schema=dataset.schema.model_copy(update={"findings": tuple(findings)}))
 
 
-def _schema(table: Table, scans: dict[str, Scan], plan: Plan, choices: Choices, readings: dict[str, Reading]) -> Schema:
+def _schema(
+    name: str, scans: dict[str, Scan], plan: Plan, selection: Selection, readings: dict[str, Reading]
+) -> Schema:
     cytology = [scan.term.key for scan in scans.values() if scan.term.cytology]
-    scales = [likeliest_scale(scans[name]) for name in plan.named("assessment")]
+    scales = [likeliest_scale(scans[each]) for each in plan.named("assessment")]
     scale = scales[0] if scales else "fnac" if len(cytology) >= 3 else "birads"
     words = plan.outcome.words.model_copy(update={"reader": "cytologist" if scale == "fnac" else "radiologist"})
     return Schema(
-        name=table.name,
+        name=name,
         columns=tuple(reading.column for reading in readings.values()),
         positive=(words.positive,),
         words=words,
-        selection=choices.selection or ("unknown" if _selection_findings(scans, plan) else "biopsied"),
+        selection=selection,
         scale=scale,
         origin="Xcyt" if sum(key.startswith("nuclear") for key in cytology) == _XCYT_MEASUREMENTS else "",
     )

@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -9,26 +10,21 @@ import pandas as pd
 import pyarrow as pa
 
 from biopsybench.errors import InputError
-from biopsybench.prose import counted, quoted
-from biopsybench.tables import limits
-from biopsybench.tables.delimited import Sheet
+from biopsybench.prose import counted
+from biopsybench.tables.naming import NO_ROWS, counts_up, named_table
 from biopsybench.tables.numbers import WRITTEN
-from biopsybench.tables.scanning import tidied
 from biopsybench.tables.schema import Finding
+from biopsybench.tables.sheet import Sheet
 from biopsybench.tables.table import Table
-from biopsybench.tables.vocabulary import HEADERLESS, UNKNOWN, VALUES, term_for, value_key
+from biopsybench.tables.uneven import check_widths
+from biopsybench.tables.vocabulary import UNKNOWN, VALUES, is_filled, term_for
 
 _MARGIN = 60
 """How many rows of titles, or of notes, there may be."""
 _COLUMNS_JUDGED = 80
 _NUMBER = re.compile(WRITTEN)
-_NO_ROWS = "The file has no rows of data. Check that it was saved whole, with a row for each case."
 
 Row = list[str]
-
-
-def _is_filled(cell: str) -> bool:
-    return cell != "" and cell.lower() not in VALUES.missing
 
 
 class _Body:
@@ -41,7 +37,7 @@ class _Body:
         self.numeric: list[bool] = []
         self.levels: list[set[str]] = []
         for column in zip(*full[len(full) // 2 :], strict=True):
-            cells = Counter(cell.lower() for cell in column if _is_filled(cell))
+            cells = Counter(cell.lower() for cell in column if is_filled(cell))
             repeated = {cell for cell, count in cells.items() if count > 1}
             self.numeric.append(sum(cells[each] for each in cells if _NUMBER.fullmatch(each)) > cells.total() / 2)
             self.levels.append(repeated if len(cells) <= cells.total() / 2 else set())
@@ -54,7 +50,7 @@ class _Body:
         verdicts = [
             bool(_NUMBER.fullmatch(cell)) if numeric else cell.lower() in levels
             for cell, numeric, levels in zip(row, self.numeric, self.levels, strict=True)
-            if _is_filled(cell) and (numeric or levels)
+            if is_filled(cell) and (numeric or levels)
         ]
         return sum(verdicts), len(verdicts) - sum(verdicts)
 
@@ -89,48 +85,48 @@ class _Top(NamedTuple):
 def find_table(name: str, sheet: Sheet) -> Table:
     places = np.flatnonzero(~_rows_equal(sheet.cells, [""] * sheet.cells.shape[1]))
     if len(places) == 0:
-        raise InputError(_NO_ROWS)
-    head = _rows(sheet, places[: 5 * _MARGIN])
+        raise InputError(NO_ROWS)
+    head = _rows(sheet.cells, places[: _MARGIN + 1])
     used = [place for place, column in enumerate(zip(*head, strict=True)) if any(column)]
-    judged = used[: _COLUMNS_JUDGED // 2] + used[_COLUMNS_JUDGED // 2 :][-_COLUMNS_JUDGED // 2 :]
-    top_rows = [[row[place] for place in judged] for row in head]
+    judged = sheet.cells.iloc[:, used[: _COLUMNS_JUDGED // 2] + used[_COLUMNS_JUDGED // 2 :][-_COLUMNS_JUDGED // 2 :]]
+    top_rows = _rows(judged, places[: 5 * _MARGIN])
     body = _Body(top_rows)
     top = _find_top(top_rows, body)
 
     end = len(places)
-    for row in reversed(_rows(sheet, places[top.start :][-_MARGIN:])):
-        complete = sheet.widths[places[end - 1]] == len(row)
-        if not any(cells := [row[place] for place in judged]) or not body.is_note(cells, complete):
+    for row in reversed(_rows(judged, places[top.start :][-_MARGIN:])):
+        if not any(row) or not body.is_note(row, complete=sheet.widths[places[end - 1]] == sheet.cells.shape[1]):
             break
         end -= 1
     kept = places[top.start : end]
     if len(kept) == 0:
-        raise InputError(_NO_ROWS)
+        raise InputError(NO_ROWS)
     contiguous = kept[-1] - kept[0] == len(kept) - 1
     cells = sheet.cells.iloc[kept[0] : kept[-1] + 1] if contiguous else sheet.cells.iloc[kept]
 
     skipped = {"above the table": top.start - (top.header is not None), "below the table": len(places) - end}
-    header = None
+    header, header_end = None, kept[0] - 1
     if top.header is not None:
-        header = _header(sheet, places[top.header], _joined(head[: top.start], top.header), cells)
+        names, lower = _joined(head[: top.start], top.header)
+        header, header_end = _header(sheet, places[top.header], names, cells), places[lower]
         repeats = _rows_equal(cells, head[top.header])
         skipped["repeating the header"] = int(repeats.sum())
         cells = cells[~repeats] if repeats.any() else cells
-    _check_widths(sheet, cells.index.to_numpy(), header)
-    findings = [
+    findings = check_widths(sheet, cells, header)
+    findings += [
         Finding(message=f"Skipped {counted(count, 'line')} {where}.") for where, count in skipped.items() if count
     ]
     if empty := int(kept[-1] - kept[0] + 1 - len(kept)):
         message = f"Skipped {counted(empty, 'empty line')} between the rows. Row numbers do not count empty lines."
         findings.append(Finding(message=message))
-    return named_table(name, cells, header, findings)
+    return replace(named_table(name, cells, header, findings), lines=cells.index.to_numpy() - header_end)
 
 
-def _rows(sheet: Sheet, places: np.ndarray) -> list[Row]:
+def _rows(cells: pd.DataFrame, places: np.ndarray) -> list[Row]:
     if len(places) == 0:
         return []
-    span = sheet.cells.iloc[places[0] : places[-1] + 1]
-    columns = [pa.array(cells.array).take(places - places[0]).to_pylist() for _, cells in span.items()]
+    span = cells.iloc[places[0] : places[-1] + 1]
+    columns = [pa.array(column.array).take(places - places[0]).to_pylist() for _, column in span.items()]
     return [[cell.strip() for cell in row] for row in zip(*columns, strict=True)]
 
 
@@ -149,7 +145,7 @@ def _find_top(rows: list[Row], body: _Body) -> _Top:
     if first is not None and not any(all(rows[place][1:]) for place in candidates):
         # pandas writes 0, 1, 2… over columns that have no names.
         numbers = [cell for cell in rows[first] if _NUMBER.fullmatch(cell)]
-        if len(numbers) > 3 and _counts_up(numbers):
+        if len(numbers) > 3 and counts_up(numbers):
             if len(numbers) == sum(map(bool, rows[first])):
                 return _Top(None, first + 1)
             if body.judge(rows[first])[1]:
@@ -163,24 +159,20 @@ def _find_top(rows: list[Row], body: _Body) -> _Top:
     return _Top(header, start)
 
 
-def _joined(rows: list[Row], header: int) -> Row:
-    """Join a header of two rows, as where "Imaging" spans "Size" and "BI-RADS". The lower name is the column's."""
+def _joined(rows: list[Row], header: int) -> tuple[Row, int]:
+    """Return the names and the header's last row. Where "Imaging" spans "Size" and "Shape", the lower name counts."""
     for other in (header + 1, header - 1):
         cells = rows[other] if 0 <= other < len(rows) else []
         is_title = sum(map(bool, cells)) < 2 or not any(cells[2:])
         if not is_title and any(cell and not name for cell, name in zip(cells, rows[header], strict=True)):
             upper, lower = rows[min(header, other)], rows[max(header, other)]
-            return [name or above for above, name in zip(upper, lower, strict=True)]
-    return rows[header]
+            return [name or above for above, name in zip(upper, lower, strict=True)], max(header, other)
+    return rows[header], header
 
 
 def _is_units(row: Row, body: _Body) -> bool:
     alike, unlike = body.judge(row)
     return alike == 0 and (unlike > 0 or all(re.fullmatch(r":?-*:?", cell) for cell in row))
-
-
-def _counts_up(cells: Row) -> bool:
-    return any(cells == [str(start + step) for step in range(len(cells))] for start in (0, 1))
 
 
 def _header(sheet: Sheet, place: int, row: Row, cells: pd.DataFrame) -> Row:
@@ -192,58 +184,9 @@ def _header(sheet: Sheet, place: int, row: Row, cells: pd.DataFrame) -> Row:
     if sheet.widths[place] == len(row) or not (cells.iloc[:, sheet.widths[place] :] != "").any(axis=None):
         return row
     # R writes no name over its row names.
-    if sheet.widths[place] == len(row) - 1 and _counts_up(cells.iloc[:_MARGIN, 0].tolist()):
+    if sheet.widths[place] == len(row) - 1 and counts_up(cells.iloc[:_MARGIN, 0].tolist()):
         return ["", *row[:-1]]
     raise InputError(
         f"Line {sheet.line(place)} names {sheet.widths[place]} columns, but the lines below have {len(row)} fields. "
         "Name every column, and put quotation marks round any cell that holds the separator."
     )
-
-
-def _check_widths(sheet: Sheet, places: np.ndarray, header: Row | None) -> None:
-    width = sheet.cells.shape[1]
-    needed = max(place for place, name in enumerate(header, 1) if name) if header else width
-    wrong = places[(sheet.widths[places] > width) | (sheet.widths[places] < needed)]
-    if len(wrong):
-        others = f" ({counted(len(wrong) - 1, 'later line')} too)" if len(wrong) > 1 else ""
-        raise InputError(
-            f"Line {sheet.line(wrong[0])} has {counted(sheet.widths[wrong[0]], 'field')} where the table has {width}"
-            f"{others}. Look for rows that ran together or a separator too many or too few, then correct the file."
-        )
-
-
-def named_table(name: str, cells: pd.DataFrame, header: Row | None, findings: list[Finding]) -> Table:
-    """Drop the columns that have neither a name nor a value, and give the others distinct names."""
-    limits.check_shape(*cells.shape)
-    if cells.empty:
-        raise InputError(_NO_ROWS)
-    given = tidied(pd.Series(header or [""] * cells.shape[1], dtype=str)).tolist()
-    kept = [place for place, each in enumerate(given) if each or (cells.iloc[:, place] != "").any()]
-    cells, given = cells.iloc[:, kept], [given[place] for place in kept]
-    if header is None:
-        given, finding = _documented_names(cells)
-        findings = [*findings, finding]
-    names: dict[str, str] = {}
-    for place, each in enumerate(given, 1):
-        unique = each or f"column {place}"
-        while unique in names:
-            unique = f"{unique} ({place})"
-        names[unique] = each
-    if renamed := [unique for unique, each in names.items() if each and unique != each]:
-        message = f"Some columns share a name, so the later ones are called {quoted(renamed)}."
-        findings = [*findings, Finding(message=message, level="warning")]
-    cells = cells.set_axis(list(names), axis=1).set_axis(pd.RangeIndex(1, len(cells) + 1, name="row"))
-    unnamed = frozenset(unique for unique, each in names.items() if header and not each)
-    return Table(name, cells, tuple(findings), unnamed)
-
-
-def _documented_names(cells: pd.DataFrame) -> tuple[Row, Finding]:
-    numbered = int(len(cells) > 3 and _counts_up(cells.iloc[:_MARGIN, 0].tolist()))
-    for known in HEADERLESS:
-        if len(known.names) == cells.shape[1] - numbered:
-            rows = cells.iloc[:_MARGIN, numbered:].to_numpy().tolist()
-            lines = [",".join(value_key(cell) if _is_filled(cell) else "" for cell in row) for row in rows]
-            if sum(bool(re.fullmatch(known.row, line)) for line in lines) >= 0.8 * len(lines):
-                message = f"The file has no header. It looks like {known.title}, so its columns have that file's names."
-                return [*["row"] * numbered, *known.names], Finding(message=message)
-    return [""] * cells.shape[1], Finding(message="The file has no header, so its columns are named by position.")

@@ -116,6 +116,7 @@ def read_outcome(scan: Scan, choices: Choices, censored: bool, radius: Scan | No
         raise InputError(f"The outcome '{scan.name}' is empty. Fill it in, or choose another column.")
     if scan.variety > _MOST_VALUES:
         raise InputError(f"'{scan.name}' has too many different values to be the outcome. Choose another column.")
+    scan = scan.with_blanks
     topic = _topic(scan, censored)
     words = VALUES.outcomes[topic].words
     known = known_meanings(scan, topic, radius)
@@ -212,7 +213,7 @@ def _question(scan: Scan, meanings: dict[str, Meaning], keys: list[str], words: 
         text = (
             f"The outcome '{scan.name}' also holds {_counts_text(scan, keys)}: see "
             f"{rows_text(scan.rows(scan.keys.isin(keys)))}. "
-            f"Is that {words.negative}, {words.positive} or to be left out?"
+            f"Is that {words.positive}, {words.negative} or to be left out?"
         )
         remedy = (
             f"To leave it out, add --positive {positive} --negative {negative}. To count it, add it to either, "

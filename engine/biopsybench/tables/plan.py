@@ -30,7 +30,7 @@ class Plan:
         return [name for name, each in self.roles.items() if each == role]
 
 
-def make_plan(table: Table, scans: dict[str, Scan], choices: Choices) -> Plan:
+def make_plan(table: Table, scans: dict[str, Scan], choices: Choices, trains: bool) -> Plan:
     roles, absent = find.given_roles(table, choices)
     listed = {table.column(each) for each in choices.inputs or ()}
     assessments = find.find_assessments(scans, listed)
@@ -72,11 +72,10 @@ def make_plan(table: Table, scans: dict[str, Scan], choices: Choices) -> Plan:
             roles.setdefault(name, "ignored" if exclusion or choices.inputs is not None else "input")
     roles = {name: roles[name] for name in scans}
     _check_privacy(scans, roles)
-    # Labels for images supply no inputs, so why one column is none needs no saying.
+    # Where she has listed the inputs, or none is needed, why another column is none needs no saying.
+    proposed = trains and choices.inputs is None
     told = {
-        name: why
-        for name, why in exclusions.items()
-        if choices.inputs != () or why.level == "privacy" or roles[name] == "input"
+        name: why for name, why in exclusions.items() if proposed or why.level == "privacy" or roles[name] == "input"
     }
     findings = [*_role_findings(roles), *_exclusion_findings(roles, told)]
     return Plan(roles, outcome, exclusions, listed, findings)

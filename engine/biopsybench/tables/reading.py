@@ -11,10 +11,12 @@ import pyarrow.compute as pc
 
 from biopsybench.errors import InputError
 from biopsybench.tables import limits
-from biopsybench.tables.delimited import as_utf8, read_sheet, trimmed_frame
-from biopsybench.tables.layout import find_table, named_table
+from biopsybench.tables.layout import find_table
+from biopsybench.tables.naming import named_table
 from biopsybench.tables.schema import Finding
+from biopsybench.tables.sheet import trimmed_frame
 from biopsybench.tables.table import OnProgress, Table, ignore_progress
+from biopsybench.tables.workbooks import read_workbook
 
 _WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 _OTHER_TEXTS = {
@@ -32,7 +34,7 @@ def read_table(
     sheet: str | None = None,
     on_progress: OnProgress = ignore_progress,
 ) -> Table:
-    """Read a path or a file's bytes. `sheet` is a name or a position from 1; the default is the fullest sheet."""
+    """Read a path or a file's bytes. `sheet` is a name, a position from 1, or "*" for all. Default: the fullest."""
     if isinstance(source, bytes):
         content = source
     else:
@@ -43,11 +45,15 @@ def read_table(
     limits.check_size(len(content))
     name = name or "table"
     if content.startswith(_WORKBOOKS):
-        from biopsybench.tables.workbooks import read_workbook
-
         return read_workbook(name, content, sheet, on_progress)
     if content.startswith(b"PAR1"):
         return _read_parquet(name, content)
+    return _read_text(name, content, on_progress)
+
+
+def _read_text(name: str, content: bytes, on_progress: OnProgress) -> Table:
+    from biopsybench.tables.delimited import as_utf8, read_sheet
+
     content, encoding = as_utf8(content)
     if not content or content.isspace():
         raise InputError("The file is empty. Save the table again, and check that it has a row for each case.")

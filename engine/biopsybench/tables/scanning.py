@@ -1,7 +1,7 @@
 """One pass over a column, after which every decision looks at its distinct values rather than its rows."""
 
 import unicodedata
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache, partial
 
 import numpy as np
@@ -11,6 +11,8 @@ import pyarrow as pa
 from biopsybench.tables.long_text import chunks, without
 from biopsybench.tables.numbers import EITHER_COMMA, EITHER_POINT, PLAIN, DecimalMark, plain_numbers, to_floats
 from biopsybench.tables.vocabulary import UNKNOWN, VALUES, Term, term_for, value_key
+
+BLANK = "blank"
 
 _SAMPLE = 2000
 _CODE = "[A-Za-z][A-Za-z0-9_-]*[0-9]"
@@ -91,6 +93,13 @@ class Scan:
         order = np.argsort(self.counts, kind="stable")
         written = self.values.where(np.isnan(self.numbers) | bool(self.unit), self.keys)
         return dict(zip(self.keys.iloc[order], written.iloc[order], strict=True))
+
+    @cached_property
+    def with_blanks(self) -> "Scan":
+        """Where a column is only ever ticked or left empty, as with "x", an empty cell is its other value."""
+        if self.variety != 1 or self.term.range or not (empty := self.distinct == "").any():
+            return self
+        return replace(self, values=self.values.mask(empty, BLANK))
 
     def share(self, chosen: np.ndarray | pd.Series) -> float:
         """Return the share of the filled rows that hold the chosen values."""

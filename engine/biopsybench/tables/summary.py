@@ -6,7 +6,9 @@ import numpy as np
 
 from biopsybench.prose import listing, quoted
 from biopsybench.tables.dataset import Dataset
-from biopsybench.tables.schema import Role
+from biopsybench.tables.schema import Kind, Role
+
+KINDS: dict[Kind, str] = {"number": "number", "ordinal": "ordered categories", "nominal": "categories"}
 
 
 def summarise(dataset: Dataset) -> dict[str, Any]:
@@ -53,7 +55,11 @@ def roles_in_words(dataset: Dataset, trains: bool = True) -> str:
     (outcome,), words = dataset.with_role("outcome"), dataset.schema.words
     inputs = [column.name for column in dataset.with_role("input")]
     values = [value for value, label in outcome.codes.items() if label == words.positive]
-    meaning = f", where {quoted(values)} means {words.positive}" if values and values != [words.positive] else ""
+    meaning = (
+        f", where {quoted(values)} means {words.positive}"
+        if {each.lower() for each in values} - {words.positive}
+        else ""
+    )
     sentences = [f"The outcome is '{outcome.name}'{meaning}."]
     sentences += [f"Follow-up is '{column.name}', in {column.unit}." for column in dataset.with_role("time")]
     if trains:
@@ -70,7 +76,7 @@ def describe_columns(dataset: Dataset) -> list[dict[str, Any]]:
         if column.kind == "number" and dataset.missing[column.name] < len(dataset.cells):
             numbers = dataset.values(column)
             values = f"{numbers.min():g} to {numbers.max():g} {column.unit}".strip()
-        kind = column.kind if column.role in ("input", "assessment", "time") else ""
+        kind = KINDS[column.kind] if column.role in ("input", "assessment", "time") else ""
         described.append(
             {
                 "Column": column.name,

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import cached_property
 
+import numpy as np
 import pandas as pd
 import pyarrow as pa
 
@@ -16,6 +17,9 @@ from biopsybench.tables.vocabulary import name_key
 
 OnProgress = Callable[[float], object]
 """Is told the share of a step that is done, from 0 to 1."""
+
+# No sheet can have this name.
+ALL_SHEETS = "*"
 
 _CELLS_FOR_DECIMAL_MARK = 40_000
 _BLOCKS = 4
@@ -34,6 +38,8 @@ class Table:
     findings: tuple[Finding, ...] = ()
     unnamed: frozenset[str] = frozenset()
     """The columns that a header left without a name."""
+    lines: np.ndarray | None = None
+    """How far each row lies below the header, counting what was skipped. None for a format that skips nothing."""
     sheets: tuple[str, ...] = ()
     sheet: str | None = None
     _scans: dict[DecimalMark | None, dict[str, Scan]] = field(default_factory=dict, repr=False)

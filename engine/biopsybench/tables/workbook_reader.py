@@ -6,19 +6,29 @@ import json
 import sys
 from typing import Any
 
-from python_calamine import CalamineError, CalamineWorkbook, PasswordError, SheetTypeEnum, SheetVisibleEnum
+from python_calamine import (
+    CalamineError,
+    CalamineWorkbook,
+    MergedCellsNotSupported,
+    PasswordError,
+    SheetTypeEnum,
+    SheetVisibleEnum,
+)
 
 
 def _text(cell: Any) -> str:
     return f"{cell:.15g}" if isinstance(cell, float) else str(cell)
 
 
-def _rows(workbook: CalamineWorkbook, name: str, merges_known: bool) -> list[list[Any]]:
-    sheet = workbook.get_sheet_by_name(name, load_merged_cells=merges_known)
+def _rows(workbook: CalamineWorkbook, name: str) -> list[list[Any]]:
+    try:
+        sheet = workbook.get_sheet_by_name(name, load_merged_cells=True)
+    except MergedCellsNotSupported:
+        return workbook.get_sheet_by_name(name, load_merged_cells=False).to_python()
     rows = sheet.to_python()
     first_row, first_column = sheet.start or (0, 0)
     # A cell merged downwards, such as a patient's number beside her lesions, holds for each of its rows.
-    for (top, left), (bottom, _) in (sheet.merged_cell_ranges or []) if merges_known else []:
+    for (top, left), (bottom, _) in sheet.merged_cell_ranges:
         column = left - first_column
         if 0 <= top - first_row < len(rows) and 0 <= column < sheet.width:
             for row in rows[top - first_row : bottom - first_row + 1]:
@@ -26,7 +36,7 @@ def _rows(workbook: CalamineWorkbook, name: str, merges_known: bool) -> list[lis
     return rows
 
 
-def main(merges_known: bool, wanted: str) -> None:
+def main(wanted: str) -> None:
     sys.stdout.reconfigure(encoding="utf-8", errors="replace", newline="")  # type: ignore[union-attr]
     try:
         workbook = CalamineWorkbook.from_filelike(io.BytesIO(sys.stdin.buffer.read()))
@@ -34,10 +44,13 @@ def main(merges_known: bool, wanted: str) -> None:
         names = [each.name for each in sheets if each.visible == SheetVisibleEnum.Visible]
         named = [name for name in names if name.strip().casefold() == wanted.strip().casefold()]
         numbered = [name for place, name in enumerate(names, 1) if str(place) == wanted]
-        loaded = ((name, _rows(workbook, name, merges_known)) for name in ((named or numbered) if wanted else names))
-        chosen, rows = max(
-            loaded, key=lambda each: sum(len(row) - row.count("") for row in each[1]), default=(None, [])
-        )
+        chosen, rows, most = None, [], -1
+        for name in (named or numbered) if wanted else list(names):
+            cells = _rows(workbook, name)
+            if (filled := sum(len(row) - row.count("") for row in cells)) > most:
+                chosen, rows, most = name, cells, filled
+            if not filled:
+                names.remove(name)
     except CalamineError as error:
         print(json.dumps({"error": "password" if isinstance(error, PasswordError) else "damaged"}))
         return
@@ -46,4 +59,4 @@ def main(merges_known: bool, wanted: str) -> None:
 
 
 if __name__ == "__main__":
-    main(sys.argv[1] == "True", sys.argv[2])
+    main(sys.argv[1])

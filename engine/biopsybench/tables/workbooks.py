@@ -10,15 +10,20 @@ import zipfile
 from dataclasses import replace
 from pathlib import Path
 
+import pandas as pd
+
 from biopsybench.errors import InputError
 from biopsybench.prose import quoted
 from biopsybench.tables import limits
-from biopsybench.tables.delimited import split
 from biopsybench.tables.layout import find_table
+from biopsybench.tables.naming import named_table
 from biopsybench.tables.schema import Finding
-from biopsybench.tables.table import OnProgress, Table
+from biopsybench.tables.sheet import Sheet, split
+from biopsybench.tables.table import ALL_SHEETS, OnProgress, Table, ignore_progress
+from biopsybench.tables.vocabulary import name_key
 from biopsybench.tables.watched import run_watched
 
+_READER = str(Path(__file__).with_name("workbook_reader.py"))
 _REFUSALS = {
     "password": "The workbook is protected by a password. Save a copy without one.",
     "damaged": "This file is not a workbook, or it is damaged. Save the table again as .xlsx or CSV, not zipped.",
@@ -28,34 +33,60 @@ _REFUSALS = {
 
 
 def read_workbook(name: str, content: bytes, sheet: str | None, on_progress: OnProgress) -> Table:
-    is_opendocument = False
     if content.startswith(b"PK"):
         try:
             archive = zipfile.ZipFile(io.BytesIO(content))
         except zipfile.BadZipFile:
             raise InputError(_REFUSALS["damaged"]) from None
         limits.check_unpacked(sum(member.file_size for member in archive.infolist()))
-        is_opendocument = "content.xml" in archive.namelist()
-    summary, _, cells = _run_reader(content, str(not is_opendocument), sheet or "").partition(b"\n")
+    joining = sheet == ALL_SHEETS
+    sheets, chosen, cells = _read_sheet(content, "" if joining else sheet or "", on_progress)
+    table = replace(find_table(name, cells), sheets=sheets, sheet=chosen)
+    if joining:
+        return _joined(table, content)
+    if len(sheets) == 1 or sheet:
+        return table
+    message = f"Read only '{chosen}', the fullest sheet, and not {quoted(each for each in sheets if each != chosen)}."
+    return replace(table, findings=(Finding(message=message, level="warning"), *table.findings))
+
+
+def _read_sheet(content: bytes, wanted: str, on_progress: OnProgress) -> tuple[tuple[str, ...], str, Sheet]:
+    """Return the sheets' names, and the name and cells of the wanted sheet, or else of the fullest."""
+    status, output = run_watched([_READER, wanted], content, limits.MAX_WORKBOOK_MEMORY)
+    # A signal ends it when memory runs out; an exception, when the file makes no sense.
+    if status:
+        raise InputError(_REFUSALS["damaged" if status == 1 else "large"])
+    summary, _, text = output.partition(b"\n")
     found = json.loads(summary)
     if "error" in found:
         raise InputError(_REFUSALS[found["error"]])
     sheets, chosen = tuple(found["sheets"]), found["sheet"]
     if chosen is None:
-        raise InputError(f"The workbook has no sheet '{sheet}'. Choose among {quoted(sheets, 20)}.")
-    if not cells.strip():
+        raise InputError(f"The workbook has no sheet '{wanted}'. Choose among {quoted(sheets, 20)}.")
+    if not text.strip():
         raise InputError(f"The sheet '{chosen}' is empty. Choose a sheet with a row for each case.")
-    table = find_table(name, split(cells, ",", on_progress=on_progress))
-    if len(sheets) > 1 and not sheet:
-        message = f"Read '{chosen}', the fullest sheet, and not {quoted(each for each in sheets if each != chosen)}."
-        table = replace(table, findings=(Finding(message=message), *table.findings))
-    return replace(table, sheets=sheets, sheet=chosen)
+    return sheets, chosen, split(text, ",", on_progress=on_progress)
 
 
-def _run_reader(content: bytes, *arguments: str) -> bytes:
-    reader = str(Path(__file__).with_name("workbook_reader.py"))
-    status, output = run_watched([reader, *arguments], content, limits.MAX_WORKBOOK_MEMORY)
-    # A signal ends it when memory runs out; an exception, when the file makes no sense.
-    if status:
-        raise InputError(_REFUSALS["damaged" if status == 1 else "large"])
-    return output
+def _joined(fullest: Table, content: bytes) -> Table:
+    """Put the sheets that share most of the fullest one's columns under one another, with a column of their names."""
+    names = {name_key(name): name for name in fullest.names}
+    parts, findings = {}, []
+    for sheet in fullest.sheets:
+        cells = _read_sheet(content, sheet, ignore_progress)[2]
+        try:
+            table = find_table(fullest.name, cells)
+        except InputError:
+            continue
+        alike = {name: names[name_key(name)] for name in table.names if name_key(name) in names}
+        if len(set(alike.values())) == len(alike) > len(names) / 2:
+            parts[sheet] = table.cells if sheet == fullest.sheet else table.cells.rename(columns=alike)
+            findings += [each.model_copy(update={"message": f"{sheet}: {each.message}"}) for each in table.findings]
+            limits.check_shape(sum(map(len, parts.values())), len(names))
+    stacked = pd.concat(parts).fillna("")
+    header = [*stacked.columns, "sheet"]
+    stacked.insert(len(stacked.columns), "sheet", stacked.index.get_level_values(0), allow_duplicates=True)
+    findings.append(Finding(message=f"Joined the sheets {quoted(parts, 20)}. Rows are numbered on through them."))
+    if others := [sheet for sheet in fullest.sheets if sheet not in parts]:
+        findings.append(Finding(message=f"Did not join {quoted(others, 20)}: no such table is there.", level="warning"))
+    return replace(named_table(fullest.name, stacked, header, findings), sheets=fullest.sheets, sheet=ALL_SHEETS)

@@ -21,6 +21,8 @@ Meaning = Literal[
 
 
 def _unaccented(text: str) -> str:
+    if text.isascii():
+        return text
     return "".join(each for each in unicodedata.normalize("NFKD", text) if not "\u0300" <= each <= "\u036f")
 
 
@@ -147,3 +149,7 @@ def term_for(name: str) -> Term:
     terms = [next((term for term in TERMS.values() if term.pattern.fullmatch(key)), UNKNOWN) for key in keys]
     # "Survival" is an event, but "Survival (months)" is a time.
     return max(terms, key=lambda term: (term.means == "time", term is not UNKNOWN))
+
+
+def is_filled(cell: str) -> bool:
+    return cell != "" and cell.lower() not in VALUES.missing
