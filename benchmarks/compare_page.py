@@ -73,7 +73,7 @@ async def visit(tab: Tab) -> None:
     await timed("Open the study, first time since the server started", tab.open("compare"))
     await timed("  until every interval has followed", until_intervals())
     await timed("Open it again", tab.open("compare"))
-    await move("Choose another rule", "button_group", "rule", "95%, as in the paper", "Drag the threshold")
+    await move("Choose another rule", "button_group", "rule", "95% of them", "Drag the threshold")
     await move("Drag the threshold", "slider", "risk", 5, 10, 15)
     await tab.choose(tab.controls("button_group", "rule")[0], "Another share")
     await move("Move the target sensitivity", "slider", "target", 91, 92, 93)

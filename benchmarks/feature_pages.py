@@ -88,7 +88,7 @@ def _walk(she, folder):
     she.press("button", "Save the dataset")
     she.press("button", "Train models on it")
     yield "Train and compare", partial(she.trains, "Is any difference clear?")
-    yield "Compare: another target", partial(she.press, "radio", "as in the paper")
+    yield "Compare: another target", partial(she.press, "radio", "95% of them")
     for tab in ("BI-RADS categories", "Usefulness", "Subgroups"):
         yield f"Compare: {tab}", partial(she.press, "tab", tab)
     for title in ("Formula", "Explain", "One patient", "Plan a study"):

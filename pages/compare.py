@@ -9,10 +9,10 @@ from pages.widgets.text import plain
 
 title = st.empty()
 title.title("Would a model spare biopsies without missing cancers?")
-picker, actions = st.columns([3, 2], vertical_alignment="bottom")
-with picker:
+line = st.container(horizontal=True, vertical_alignment="bottom")
+with line.container():
     info, result = pick_study()
-with actions.container(horizontal=True):
+with line.container(horizontal=True, width="content"):
     with st.popover("Add studies"):
         others = choose_other_studies(info)
     share_control(info)

@@ -18,7 +18,7 @@ def show_card(answer: str, figures: Figures, sentences: Sequence[str], cautions:
     with st.container(border=True):
         st.subheader(plain(answer), anchor=False)
         show_figures(figures)
-        st.markdown(" ".join(map(plain, sentences)))
+        st.markdown("\n".join(f"- {plain(sentence)}" for sentence in sentences))
         if cautions:
             st.caption(" ".join(map(plain, cautions)))
 

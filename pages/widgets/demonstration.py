@@ -27,8 +27,6 @@ if TYPE_CHECKING:
 
 
 def show_answer(story: Story) -> None:
-    if story.answer.over_limit:
-        st.markdown("**The short answer: it would spare some women, but it is not shown to be safe.**")
     show_headline(story.answer)
     with st.container(horizontal=True, vertical_alignment="center", gap="medium"):
         st.markdown("[See how it gets there ↓](#step-1)", width="content")
@@ -164,9 +162,9 @@ def _figures() -> dict[str, go.Figure]:
 
 @cache
 def _frozen() -> list["FrozenModel"]:
-    from biopsybench.frozen.files import read_model
+    from biopsybench.frozen.format import from_bytes
 
-    return [read_model(FOLDER / f"{label}.model.json") for label in FROZEN]
+    return [from_bytes((FOLDER / f"{label}.model.json").read_bytes()) for label in FROZEN]
 
 
 @cache

@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 
+from biopsybench.evaluation.estimate import Estimate
 from biopsybench.evaluation.rule import Rule
 from biopsybench.tables.examples import load_example
 from biopsybench.tables.schema import Words
@@ -28,7 +29,7 @@ def test_the_answer_in_a_biopsy_series():
     )
     assert answer.sentences[3].startswith("Against that cut-off, gp spared 73 more (")
     assert "and missed 1 more (" in answer.sentences[3]
-    assert answer.over_limit
+    assert answer.in_short.endswith("no. It would spare some biopsies, but too many of the spared were malignant.")
 
 
 def test_the_default_is_the_main_model_at_the_readers_own_sensitivity():
@@ -51,7 +52,7 @@ def test_node_status_speaks_of_neither_cancers_nor_biopsies():
     said = " ".join([text(answer), *answer.labels, *comparison.notes(), *comparison.at_prevalence(0.3)["sentence"]])
     assert "would have avoided node dissection for" in answer.answer
     assert not any(word in said.lower() for word in ("cancer", "biops", "benign", "lesion", "bi-rads", "2 in 100"))
-    assert not answer.over_limit
+    assert not answer.in_short
 
 
 @pytest.mark.parametrize(
@@ -93,6 +94,46 @@ def test_a_dragged_threshold_is_called_exploratory():
 def test_the_risk_among_the_spared_beside_the_limit(missed, spared, ending):
     truth, scores = np.repeat([1, 0, 1, 0], [missed, spared, 5, 5]), np.repeat([0, 1], [missed + spared, 10])
     assert compare(truth, {"a": scores}).headline(Rule(threshold=1)).sentences[1].endswith(ending)
+
+
+@pytest.mark.parametrize(
+    ("missed", "spared", "exploratory", "said"),
+    [
+        (0, 0, False, "no. It would spare no benign lesion a biopsy."),
+        (0, 20, False, "it would spare some biopsies, but it is not shown to be safe."),
+        (23, 977, False, "it would spare some biopsies, but it is not shown to be safe."),
+        (40, 960, False, "no. It would spare some biopsies, but too many of the spared were malignant."),
+        (0, 999, False, "it would spare some biopsies within the limit for follow-up, and it missed none here."),
+        (0, 999, True, "it would spare some biopsies, but it is not shown to be safe."),
+        (5, 999, False, "it would spare some biopsies within the limit for follow-up, but it missed 5 cancers."),
+    ],
+)
+def test_the_short_answer_claims_only_what_the_whole_interval_supports(missed, spared, exploratory, said):
+    truth, scores = np.repeat([1, 0, 1, 0], [missed, spared, 5, 5]), np.repeat([0, 1], [missed + spared, 10])
+    answer = compare(truth, {"a": scores}).headline(Rule(threshold=1, exploratory=exploratory))
+    assert answer.in_short == f"The short answer: {said}"
+
+
+def test_the_short_answer_waits_for_the_intervals_and_names_a_reader_who_spares_as_many():
+    comparison = compare(TRUTH, {"copy": CATEGORY}, assessment=CATEGORY)
+    assert comparison.headline(Rule(threshold=4), intervals=False).in_short.endswith("pending.")
+    truth, category = from_counts({"3": (40, 0), "4": (60, 50)})
+    answer = compare(truth, {"copy": category.astype(int)}, assessment=category).headline(Rule(threshold=4))
+    assert answer.in_short.endswith("not shown to be safe, or to spare more than the radiologist.")
+    assert "Of every 100 spared that way, none were malignant (0 to 9)." in text(answer)
+
+
+def test_a_second_look_is_counted_against_her_alone():
+    truth, category = from_counts({"3": (10, 1), "4": (30, 20), "5": (2, 40)})
+    scores = np.ones(len(truth))
+    for wanted, outcome, count in (("3", 0, 4), ("4", 0, 12), ("4", 1, 2), ("5", 1, 3)):
+        scores[np.flatnonzero((category == wanted) & (truth == outcome))[:count]] = 0
+    spared, missed = compare(truth, {"a": scores}, assessment=category).second_look_counts(Rule(threshold=1))
+    assert (spared.value, missed.value) == pytest.approx((12, 2))
+
+
+def test_a_value_that_rounds_to_zero_has_no_sign_but_its_limits_keep_theirs():
+    assert Estimate("", -0.0002, -0.0004, 0.0001).text("+.3f") == "+0.000 (-0.000 to +0.000)"
 
 
 @pytest.mark.parametrize("selection", ["biopsied", "unknown", "all_assessed"])

@@ -7,7 +7,7 @@ from biopsybench.evaluation.labels import READINGS
 from biopsybench.jobs.run import run_study
 from biopsybench.prose import INTERVAL
 from biopsybench.studies.outside_scores import scores_as_study
-from biopsybench.studies.plan import SplitPlan, Study, choose_models
+from biopsybench.studies.plan import ModelChoice, SplitPlan, Study, choose_models
 from biopsybench.studies.results import collect
 from biopsybench.studies.units import UnitResult
 from biopsybench.tables.examples import load_example
@@ -72,7 +72,7 @@ def test_the_answer_follows_the_target_and_every_tab_draws(open_page, stored, re
     [
         *(("BI-RADS categories", reading, "Benign flagged") for reading in READINGS),
         ("Beside the radiologist", "reclassification", "Radiologist alone"),
-        ("Subgroups", "subgroups age", "Benign cleared"),
+        ("Subgroups", "subgroups age", "Benign spared"),
     ],
 )
 def test_a_count_that_is_selected_lists_that_many_cases(open_page, stored, result, section, table, heading):
@@ -84,6 +84,27 @@ def test_a_count_that_is_selected_lists_that_many_cases(open_page, stored, resul
     page.session_state[f"{table} {id}"] = {"selection": {"cells": [[1, heading]]}}
     counts, cases = (each.value for each in page.run().dataframe)
     assert len(cases) == int(counts[heading][1]) > 0
+
+
+def test_each_category_is_counted_beside_what_she_does_with_it(open_page, stored, result):
+    id = stored(result)
+    page = open_page("compare", study=id)
+    page.session_state[f"section {id}"] = "BI-RADS categories"
+    shown = page.run().table[1].value.replace(r"\\", "", regex=True).set_index("Category")
+    lines = (
+        result.comparison().predictions().query("model == 'logistic'").join(result.dataset.cases["assessment"], "row")
+    )
+    benign, cancers = (lines["flagged"][(lines["assessment"] == "4") & (lines["truth"] == truth)] for truth in (0, 1))
+    assert list(shown["The radiologist"]) == ["no biopsy", "no biopsy", "biopsy", "biopsy"]
+    assert shown.loc["4", "Benign biopsies spared"].startswith(f"{(benign == 0).sum()} of {len(benign)} (")
+    assert shown.loc["4", "Cancers missed"].startswith(f"{(cancers == 0).sum()} of {len(cancers)} (")
+
+
+def test_a_learning_curve_is_not_offered_as_a_study(open_page, stored, result):
+    stored(result)
+    part = Study(models=(ModelChoice(name="logistic", share=0.5),), split=SplitPlan(folds=3))
+    stored(run_study(result.dataset, part), "curve")
+    assert open_page("compare").selectbox(key="pick study").options == ["study"]
 
 
 def test_cytology_without_an_assessment_mentions_no_reader(open_page, stored):

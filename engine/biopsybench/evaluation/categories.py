@@ -36,8 +36,8 @@ class Assessment:
     """The lowest category that she sends on."""
 
     def rank(self, category: str) -> float:
-        """Return a category as a score: 4 for "4" or "C4", and 4.1 to 4.3 for "4A" to "4C"."""
-        return _rank(self.cutoff if category == INCOMPLETE else category)
+        """Return a category as a score. Category 0, where it counts, has that of her cut-off."""
+        return category_score(self.cutoff if category == INCOMPLETE else category)
 
     @property
     def ranks(self) -> np.ndarray:
@@ -66,10 +66,10 @@ class Assessment:
 def read_assessment(rows: pd.DataFrame, lesions: np.ndarray, scale: str, zero_positive: bool) -> Assessment:
     """Give each lesion the highest category among its rows."""
     given, lowest = rows["assessment"].cat.remove_unused_categories(), _FIRST_POSITIVE[scale]
-    ordered = sorted(given.cat.categories, key=_rank)
-    cleared = [category for category in ordered if _rank(category) < _rank(lowest)]
+    ordered = sorted(given.cat.categories, key=category_score)
+    cleared = [category for category in ordered if category_score(category) < category_score(lowest)]
     sent_on = ordered[len(cleared) :]
-    cutoff = sent_on[0] if sent_on and int(_rank(sent_on[0])) == _rank(lowest) else lowest
+    cutoff = sent_on[0] if sent_on and int(category_score(sent_on[0])) == category_score(lowest) else lowest
     incomplete = rows["incomplete"].to_numpy(bool)
     zero = [INCOMPLETE] if zero_positive and scale == "birads" and incomplete.any() else []
     categories = (*cleared, *zero, *sent_on)
@@ -79,6 +79,7 @@ def read_assessment(rows: pd.DataFrame, lesions: np.ndarray, scale: str, zero_po
     return Assessment(categories, codes.astype(np.int8), (np.bincount(lesions, incomplete) > 0) & (codes < 0), cutoff)
 
 
-def _rank(category: str) -> float:
+def category_score(category: str) -> float:
+    """Return 4 for "4" or "C4", and 4.1 to 4.3 for "4A" to "4C"."""
     written = category.removeprefix("C")
     return int(written[0]) + ("", "A", "B", "C").index(written[1:]) / 10

@@ -32,6 +32,7 @@ class Comparison(Panel):
     reader_points = readings.reader_points
     against_reader = readings.against_reader
     second_look = readings.second_look
+    second_look_counts = readings.second_look_counts
     reclassification = readings.reclassification
     category_rates = audit.category_rates
     category_note = audit.category_note

@@ -112,6 +112,12 @@ class Decisions:
         tests = [p_value, *(bootstrap_p(found.value, each) for each in self._drawn(change, among).T)]
         return found, float(np.fmax.reduce(tests))
 
+    def change(self, before: Cells, after: Cells, intervals: bool) -> tuple[Estimate, Estimate]:
+        """Return how many more negatives are cleared, and how many more positives are missed."""
+        cleared, _ = self.difference(after.tn - before.tn, after.tn + after.fp, intervals)
+        missed, _ = self.difference(after.fn - before.fn, after.tp + after.fn, intervals)
+        return cleared.times(cleared.n, "spared"), missed.times(missed.n, "missed")
+
     def chance(self, name: str, result: np.ndarray, prevalence: float, intervals: bool) -> Estimate:
         """Return the chance of being positive given a result, such as `FLAGGED`, at another prevalence."""
 

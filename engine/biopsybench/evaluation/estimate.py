@@ -37,7 +37,11 @@ class Estimate:
 
     def text(self, style: str = ".3f", interval: str = "") -> str:
         """Return, say, "0.867 (0.843 to 0.892)". `interval` goes first inside the brackets."""
-        return f"{self.value:{style}}{self.brackets(style, interval)}" if self.defined else "undefined"
+        if not self.defined:
+            return "undefined"
+        # A value that rounds to zero has no sign. A limit keeps its own, which says whether the interval holds zero.
+        unsigned_zero = f"+z{style[1:]}" if style.startswith("+") else f"z{style}"
+        return f"{self.value:{unsigned_zero}}{self.brackets(style, interval)}"
 
     def brackets(self, style: str = ".3f", interval: str = "") -> str:
         # Adding zero turns -0.0 into 0.0, which would otherwise read as just below it.

@@ -1,5 +1,7 @@
 """The result files."""
 
+from collections.abc import Sequence
+
 import numpy as np
 import pandas as pd
 
@@ -19,6 +21,7 @@ def files(
     rule: Rule = HEADLINE,
     sensitivities: tuple[float, float] = HIGH_SENSITIVITIES,
     target: float = PUBLISHED_SENSITIVITY,
+    downgrade: Sequence[str] | None = None,
     *,
     only: str | None = None,
 ) -> dict[str, pd.DataFrame]:
@@ -30,7 +33,7 @@ def files(
     }
     if panel.reader:
         counts = dict.fromkeys(_COUNTS, int if panel.repeats == 1 else float)
-        tables["birads.csv"] = lambda: birads(panel, rule).astype(counts)
+        tables["birads.csv"] = lambda: birads(panel, rule, downgrade).astype(counts)
     if "site" in panel.rows and 1 < panel.rows["site"].nunique() <= MOST_GROUPS:
         tables["sites.csv"] = lambda: sites(panel, rule).rename(columns={"group": "site"})
     return {name: make() for name, make in tables.items() if only in (None, name)}

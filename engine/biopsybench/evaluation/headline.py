@@ -9,10 +9,11 @@ from biopsybench.evaluation.estimate import Estimate
 from biopsybench.evaluation.kernels import SLACK
 from biopsybench.evaluation.operating import consequences, decide
 from biopsybench.evaluation.panel import Panel
+from biopsybench.evaluation.phrases import Headings, Phrases
 from biopsybench.evaluation.reader import reader_cells
 from biopsybench.evaluation.rule import HEADLINE, Rule
 from biopsybench.evaluation.thresholds import Target
-from biopsybench.evaluation.wording import Phrases, called, opening
+from biopsybench.evaluation.wording import called, opening
 from biopsybench.prose import INTERVAL, capital, counted, number, percent
 
 FOLLOW_UP_LIMIT = 0.02
@@ -23,19 +24,19 @@ FEW_MISSES = 10
 @dataclass(frozen=True)
 class Headline:
     model: str
+    in_short: str
+    """The answer without its figures. It is empty for an outcome that has no accepted limit to be held to."""
     sentences: tuple[str, ...]
     cautions: tuple[str, ...]
     spared: Estimate
     missed: Estimate
     risk: Estimate
     """The share of cancers among all who were spared."""
-    labels: tuple[str, str, str]
-    """Captions for those three."""
+    labels: Headings
     negatives: int
     positives: int
     target: float | None
     """The sensitivity aimed at, unless the threshold was stated."""
-    over_limit: bool
 
     @property
     def answer(self) -> str:
@@ -47,26 +48,45 @@ def headline(panel: Panel, rule: Rule = HEADLINE, model: str | None = None, *, i
     made = decide(panel, model, rule)
     spared, missed, risk = consequences(made, Cells.of(), intervals)
     target = 1 - made.threshold.misses if isinstance(made.threshold, Target) else None
+    in_short = ""
     if not made.scores.has_both_classes:
         absent = words.negative if made.scores.positives else words.positive
         sentences = [
             f"There is no answer for {called(panel, model)}: it has no {absent} {words.units} to be judged on."
         ]
     else:
-        sentences = [_answer(panel, made, rule, spared, missed), _risk(panel, risk)]
+        sentences, gain = [_answer(panel, made, rule, spared, missed), _risk(panel, risk)], None
         if panel.reader and model != panel.reader:
-            sentences += _beside_reader(panel, made, intervals)
+            gain, loss = made.change(reader_cells(panel), Cells.of(), intervals)
+            sentences += [_reader_alone(panel, model, intervals), _against_reader(panel, model, gain, loss)]
+        if _has_limit(panel):
+            in_short = _in_short(panel, rule, spared, missed, risk, gain)
     cautions = [*_threshold_cautions(panel, made, rule), *notes.reversed_score(panel, model)]
     cautions += [*notes.left_out(panel), *notes.selection(panel)]
-    phrases = Phrases.of(words)
-    labels = (
-        capital(f"{phrases.negatives} {phrases.spared}" + ("" if words.endpoint else f" {words.procedure}")),
-        capital(f"{words.positive_plural} missed"),
-        capital(f"{words.positive_plural} among the {phrases.spared}"),
-    )
-    over = _has_limit(panel) and risk.value > FOLLOW_UP_LIMIT
-    counts = made.scores.negatives, made.scores.positives
-    return Headline(model, tuple(sentences), tuple(cautions), spared, missed, risk, labels, *counts, target, over)
+    figures, counts = (spared, missed, risk, Headings.of(words)), (made.scores.negatives, made.scores.positives)
+    return Headline(model, in_short, tuple(sentences), tuple(cautions), *figures, *counts, target)
+
+
+def _in_short(
+    panel: Panel, rule: Rule, spared: Estimate, missed: Estimate, risk: Estimate, gain: Estimate | None
+) -> str:
+    """Claim only what a whole interval supports."""
+    words, start = panel.words, "The short answer:"
+    some = f"it would spare some {words.procedures}"
+    if not spared.value:
+        return f"{start} no. It would spare no {words.negative} {words.unit} a {words.procedure}."
+    if isnan(risk.upper):
+        return f"{start} it rests on the intervals, which are pending."
+    if risk.lower > FOLLOW_UP_LIMIT:
+        return f"{start} no. {capital(some)}, but too many of the spared were {words.positive}."
+    no_gain = gain is not None and not gain.lower > 0
+    if risk.upper > FOLLOW_UP_LIMIT or rule.exploratory:
+        nor_more = f", or to spare more than the {words.reader}" * no_gain
+        return f"{start} {some}, but it is not shown to be safe{nor_more}."
+    # Where cancers are rare, few of the spared are malignant even when many are missed.
+    cost = f"but it missed {counted(missed.value, words.positive_noun, words.positive_plural)}"
+    said = f"{start} {some} within the limit for follow-up, {cost if missed.value else 'and it missed none here'}."
+    return said + f" It is not shown to spare more than the {words.reader}." * no_gain
 
 
 def _answer(panel: Panel, made: Decisions, rule: Rule, spared: Estimate, missed: Estimate) -> str:
@@ -85,7 +105,9 @@ def _setting(panel: Panel, made: Decisions, rule: Rule) -> str:
     if made.scores.name == panel.reader:
         return f"flagging category {panel.assessment.cutoff} and above"
     if not isinstance(made.threshold, Target):
-        return f"at {'an exploratory' if rule.exploratory else 'the stated'} threshold of {made.threshold.value:.4g}"
+        value = made.threshold.value
+        shown = f"{100 * value:.3g}%" if made.scores.name in panel.probabilities else f"{value:.4g}"
+        return f"at {'an exploratory' if rule.exploratory else 'the stated'} threshold of {shown}"
     sensitivity = percent(1 - made.threshold.misses)
     if made.threshold.reader_missed is not None:
         return f"at the {panel.words.reader}'s own sensitivity of {sensitivity}"
@@ -96,13 +118,7 @@ def _risk(panel: Panel, risk: Estimate) -> str:
     words, phrases = panel.words, Phrases.of(panel.words)
     if not risk.defined:
         return f"It would have {phrases.spared} no {words.unit} at all."
-    # Near the limit, whole numbers would make 2.3 read as 2 and yet be over 2.
-    per_100 = risk.times(100)
-    style = ".1f" if 0 < per_100.value < 3 else ".0f"
-    amount = f"about {per_100.value:{style}}" if risk.value else "none"
-    sentence = (
-        f"Of every 100 {words.units} {phrases.spared}, {amount} {phrases.were_positive}{per_100.brackets(style)}."
-    )
+    sentence = f"Of every 100 {words.units} {phrases.spared}, {_in_100(risk, phrases)}."
     if not _has_limit(panel):
         return sentence
     limit = "the 2 in 100 that BI-RADS allows for follow-up"
@@ -115,34 +131,39 @@ def _risk(panel: Panel, risk: Estimate) -> str:
     return f"{sentence} That is within {limit}."
 
 
+def _in_100(risk: Estimate, phrases: Phrases) -> str:
+    # Near the limit, whole numbers would make 2.3 read as 2 and yet be over 2.
+    per_100 = risk.times(100)
+    style = ".1f" if 0 < per_100.value < 3 else ".0f"
+    amount = f"about {per_100.value:{style}}" if risk.value else "none"
+    return f"{amount} {phrases.were_positive}{per_100.brackets(style)}"
+
+
 def _has_limit(panel: Panel) -> bool:
     """The limit is about leaving a breast lesion unbiopsied. It says nothing of other outcomes, such as node status."""
     return panel.words.positive_noun == "cancer"
 
 
-def _beside_reader(panel: Panel, made: Decisions, intervals: bool) -> list[str]:
-    words, phrases, hers, ours = panel.words, Phrases.of(panel.words), reader_cells(panel), Cells.of()
+def _reader_alone(panel: Panel, model: str, intervals: bool) -> str:
+    words, phrases = panel.words, Phrases.of(panel.words)
     # Her cut-off was fixed beforehand, and the model's threshold plays no part in her figures.
-    spared, missed, risk = consequences(decide(panel, made.scores.name, Rule(threshold=0)), hers, intervals)
+    spared, missed, risk = consequences(decide(panel, model, Rule(threshold=0)), reader_cells(panel), intervals)
     alone = (
         f"On the same {words.units}, the {words.reader}'s cut-off at category {panel.assessment.cutoff} would have "
         f"{phrases.spared} {number(spared.value)}{spared.brackets(',.0f')} and missed {number(missed.value)}"
-        f"{missed.brackets(',.0f')}"
+        f"{missed.brackets(',.0f')}."
     )
-    if risk.defined:
-        alone += f". Of every 100 {phrases.spared} that way, about {100 * risk.value:.0f} {phrases.were_positive}"
-        alone += risk.times(100).brackets(".0f")
-    more_spared, _ = made.difference(ours.tn - hers.tn, ours.tn + ours.fp, intervals)
-    more_missed, _ = made.difference(ours.fn - hers.fn, ours.tp + ours.fn, intervals)
-    change = f"{phrases.spared} {_change(more_spared)} and missed {_change(more_missed)}"
-    return [f"{alone}.", f"Against that cut-off, {made.scores.name} {change}."]
+    return f"{alone} Of every 100 {phrases.spared} that way, {_in_100(risk, phrases)}." if risk.defined else alone
 
 
-def _change(share: Estimate) -> str:
+def _against_reader(panel: Panel, model: str, gain: Estimate, loss: Estimate) -> str:
+    return f"Against that cut-off, {model} {Phrases.of(panel.words).spared} {_change(gain)} and missed {_change(loss)}."
+
+
+def _change(count: Estimate) -> str:
     def more(count: float) -> str:
         return f"{abs(count):,.0f} {'fewer' if round(count) < 0 else 'more'}"
 
-    count = share.times(share.n)
     middle = more(count.value) if round(count.value) else "the same number"
     return middle + ("" if isnan(count.lower) else f" ({more(count.lower)} to {more(count.upper)})")
 

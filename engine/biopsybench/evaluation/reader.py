@@ -8,13 +8,13 @@ import pandas as pd
 from biopsybench.errors import InputError
 from biopsybench.evaluation import wording
 from biopsybench.evaluation.decisions import FLAGGED, POSITIVE, Cells, Decisions, by_group
+from biopsybench.evaluation.estimate import Estimate
 from biopsybench.evaluation.intervals import holm
 from biopsybench.evaluation.labels import READINGS
 from biopsybench.evaluation.operating import decide, rates
 from biopsybench.evaluation.panel import Panel
-from biopsybench.evaluation.rule import HEADLINE, Rule, check_share
+from biopsybench.evaluation.rule import HEADLINE, MARGIN, Rule, check_share
 
-MARGIN = 0.05
 _PAIRED = ["model", "measure", "model_value", "reader_value", "difference", "lower", "upper", "p_value", "n"]
 
 
@@ -97,6 +97,14 @@ def second_look(
     downgraded = _downgraded(panel, downgrade)
     made = {model: decide(panel, model, rule, downgraded) for model in panel.models if downgraded}
     return _paired(panel, made, _after_second_look(panel, downgraded), margin, intervals, second_look=True)
+
+
+def second_look_counts(
+    panel: Panel, rule: Rule = HEADLINE, downgrade: Sequence[str] | None = None, *, intervals: bool = True
+) -> tuple[Estimate, Estimate]:
+    """Return how many more negatives she would spare, and positives miss, with the main model as her second look."""
+    made, cells = reading_of(panel, panel.main, rule, "second_look", None, downgrade)
+    return made.change(reader_cells(panel), cells, intervals)
 
 
 def reader_cells(panel: Panel) -> Cells:

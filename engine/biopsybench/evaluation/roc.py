@@ -6,7 +6,6 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from biopsybench.evaluation import kernels
-from biopsybench.evaluation.bootstrap import Draws
 from biopsybench.evaluation.intervals import TAIL, Z, area_limits, design_effect, percentile
 from biopsybench.evaluation.kernels import ACHIEVABLE, AREA, PRECISION_AREA, SPECIFICITY
 from biopsybench.evaluation.labels import area_name, specificity_name
@@ -29,9 +28,7 @@ class Reading(NamedTuple):
 
 def auc(truth: ArrayLike, scores: ArrayLike) -> float:
     """Return the area under the ROC curve, with ties counting half, or NaN if there is only one class."""
-    truth, everyone = np.asarray(truth, bool), np.arange(len(np.asarray(truth)))
-    draws = Draws(everyone, count=0)
-    return area(Scores("", everyone, truth, draws.owner, np.array([scores], float), draws), False).value
+    return area(Scores.of(truth, scores), False).value
 
 
 def read(scores: Scores, misses: tuple[float, ...], drawn: bool) -> Reading:

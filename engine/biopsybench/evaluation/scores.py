@@ -5,6 +5,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from biopsybench.evaluation.bootstrap import Draws
 
@@ -29,6 +30,13 @@ class Scores:
     """`[repeat, lesion]`"""
     draws: Draws
     """Stratified: each keeps the number of patients with cancer."""
+
+    @classmethod
+    def of(cls, truth: ArrayLike, values: ArrayLike) -> "Scores":
+        """Return one score for each of some independent cases, without draws."""
+        everyone = np.arange(np.size(truth))
+        draws = Draws(everyone, count=0)
+        return cls("", everyone, np.asarray(truth, bool), draws.owner, np.array([values], float), draws)
 
     def __len__(self) -> int:
         return len(self.truth)

@@ -14,9 +14,10 @@ from biopsybench.evaluation.intervals import percentile, ratio
 from biopsybench.evaluation.memory import remembered
 from biopsybench.evaluation.operating import decide
 from biopsybench.evaluation.panel import Panel
+from biopsybench.evaluation.phrases import Phrases
 from biopsybench.evaluation.rule import HEADLINE, Rule
 from biopsybench.evaluation.scores import Scores
-from biopsybench.evaluation.wording import Phrases, called
+from biopsybench.evaluation.wording import called
 from biopsybench.prose import INTERVAL, capital, number, percent
 
 RISKS = np.arange(1, 61) / 100
@@ -81,8 +82,8 @@ def at_prevalence(panel: Panel, prevalence: float, rule: Rule = HEADLINE, *, int
         risk = made.chance("risk", 1 - FLAGGED, prevalence, intervals)
         row = {"model": name, "prevalence": prevalence, **ppv.columns(), **risk.complement("npv").columns()}
         per_1000 = missed.times(1000 * prevalence), cleared.times(1000 * (1 - prevalence), "spared")
-        row |= risk.columns() | {"flagged": 1000 - sum(each.value for each in per_1000)}
-        row |= per_1000[0].columns() | per_1000[1].columns()
+        row |= risk.columns() | per_1000[0].columns() | per_1000[1].columns()
+        row["flagged"] = 1000 - sum(each.value for each in per_1000)
         rows.append(row | {"sentence": _sentence(panel, name, prevalence, *per_1000, ppv, risk)})
     return pd.DataFrame(rows)
 

@@ -14,13 +14,13 @@ def grouped_figure(
     """Draw a measure with its interval for each model, side by side within each group. The titles are plain text."""
     figure = style.figure(*map(style.text, titles), height=360, scattermode="group", scattergap=0.5, showlegend=True)
     colours, shown = style.colours(table["model"].unique()), ".0%" if percent else ".2f"
-    for place, (model, points) in enumerate(table.groupby("model", sort=False)):
+    for model, points in table.groupby("model", sort=False):
         figure.add_scatter(
             x=[style.text(each) for each in points[group]],
             y=points[measure].to_numpy(),
             name=style.text(model),
             mode="markers",
-            marker={"color": colours[model], "size": 9, "symbol": place % 8},
+            marker={"color": colours[model], "size": 9, "symbol": style.symbol(model)},
             error_y=whiskers(points, measure, colours[model]),
             hovertemplate=f"%{{x}}: %{{y:{shown}}}",
         )

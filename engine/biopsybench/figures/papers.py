@@ -5,7 +5,7 @@ import plotly.graph_objects as go
 
 from biopsybench.figures import marks, style
 
-VARIANT_LOOKS = [(style.NEGATIVE, "circle"), ("#009E73", "square")]
+VARIANT_LOOKS = [(style.ACCENT, "circle"), ("#009E73", "square")]
 VARIANT_GAP = 0.3
 
 

@@ -92,7 +92,8 @@ def precision_recall_figure(
         annotation_text="chance",
         annotation_position="bottom left",
     )
-    figure.update_xaxes(range=[0, 1.04], tickformat=".0%")
+    # The reader's highest sensitivities are named to the right of 100%.
+    figure.update_xaxes(range=[0, 1.04 if reader_points is None else 1.12], tickformat=".0%")
     return figure.update_yaxes(range=[0, 1.03], tickformat=".0%")
 
 

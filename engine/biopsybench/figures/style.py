@@ -1,4 +1,4 @@
-"""One look for every figure: a model keeps its colour and line style everywhere."""
+"""One look for every figure: a model keeps its colour, line style and marker everywhere."""
 
 import html
 import zlib
@@ -32,10 +32,14 @@ _COLOURS = {
 }
 PALETTE = list(dict.fromkeys(_COLOURS.values()))[:14]
 _DASHES = ["solid", "dash", "dot", "dashdot", "longdash", "longdashdot"]
+_SYMBOLS = ["circle", "square", "triangle-up", "triangle-down", "cross", "x", "star"]
+_READERS = ("radiologist", "cytologist")
 
-POSITIVE = "#D55E00"
-NEGATIVE = "#0072B2"
+# The outcomes have colours that no model or reader has.
+POSITIVE = "#D62757"
+NEGATIVE = "#6E93A3"
 NEUTRAL = "#888888"
+ACCENT = "#2B8FAD"
 
 
 def _place(model: str) -> int:
@@ -57,6 +61,10 @@ def colours(models: Iterable[str]) -> dict[str, str]:
 
 def dash(model: str) -> str:
     return _DASHES[_place(model) % len(_DASHES)]
+
+
+def symbol(model: str) -> str:
+    return "diamond" if model in _READERS else _SYMBOLS[_place(model) % len(_SYMBOLS)]
 
 
 def faint(hex_colour: str, opacity: float = 0.18) -> str:

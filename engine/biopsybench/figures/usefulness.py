@@ -3,8 +3,9 @@
 import pandas as pd
 import plotly.graph_objects as go
 
+from biopsybench.evaluation.phrases import Headings
 from biopsybench.figures import style
-from biopsybench.figures.marks import band, capitalised, diagonal, line, whiskers
+from biopsybench.figures.marks import band, diagonal, line, whiskers
 from biopsybench.figures.registry import Chart
 from biopsybench.tables.schema import Words
 
@@ -66,18 +67,20 @@ def outcomes_figure(decisions: pd.DataFrame, words: Words) -> go.Figure:
     """Draw what each model and the reader would spare beside what they would miss."""
     figure = style.figure(height=110 + 38 * len(decisions), showlegend=False)
     colours = style.colours(decisions["model"])
-    titles = {
-        "spared": f"{capitalised(words.negative)} {style.text(words.procedures)} spared",
-        "missed": f"{capitalised(words.positive_plural)} missed",
-    }
+    names = decisions["model"].map(style.text)
+    if len(set(decisions.get("n", ()))) > 1:
+        # Counts out of different totals cannot be read against each other without them.
+        names += decisions["n"].map(" (of {:,.0f})".format)
+    headings = Headings.of(words)
+    titles = {"spared": style.text(headings.spared), "missed": style.text(headings.missed)}
     for (name, title), axis in zip(titles.items(), ("x", "x2"), strict=True):
         figure.add_bar(
             x=decisions[name],
-            y=decisions["model"].map(style.text),
+            y=names,
             xaxis=axis,
             orientation="h",
-            marker_color=[colours[model] for model in decisions["model"]],
-            error_x=whiskers(decisions, name, style.NEUTRAL),
+            marker_color=[style.faint(colours[model], 0.6) for model in decisions["model"]],
+            error_x=whiskers(decisions, name, "#707070"),
             hovertemplate="%{y}: %{x:,.0f}<extra></extra>",
         )
         span = {"domain": [0, 0.58] if axis == "x" else [0.66, 1], "rangemode": "tozero", "automargin": True}

@@ -2,8 +2,11 @@
 
 from typing import TYPE_CHECKING
 
+import streamlit as st
+
 from biopsybench.figures.tables import COUNT, SHARE
 from pages.widgets.answer_card import show_card
+from pages.widgets.text import plain
 
 if TYPE_CHECKING:
     from biopsybench.evaluation.headline import Headline
@@ -11,6 +14,8 @@ if TYPE_CHECKING:
 
 
 def show_headline(headline: "Headline | Answer") -> None:
+    if headline.in_short:
+        st.markdown(f"**{plain(headline.in_short)}**")
     figures = [(headline.spared, COUNT), (headline.missed, COUNT), (headline.risk, SHARE)]
     labelled = dict(zip(headline.labels, figures, strict=True))
     show_card(headline.answer, labelled, headline.sentences[1:], headline.cautions)

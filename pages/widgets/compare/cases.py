@@ -7,12 +7,14 @@ import pandas as pd
 import streamlit as st
 
 from biopsybench.figures.tables import count_headings
+from biopsybench.prose import counted
 from biopsybench.tables.export import to_csv
 from pages.widgets.compare.view import View
 from pages.widgets.downloads import download
 from pages.widgets.text import plain
 
 LISTED = 2_000
+_HEADINGS = {"flagged_by": "flagged by", "right": "who was right"}
 
 
 def show_cases(view: View) -> None:
@@ -27,6 +29,8 @@ def show_cases(view: View) -> None:
         other = st.selectbox(f"{plain(model)} against", others, len(others) - 1, key=view.key("disagree with"))
         found = comparison.disagreements(model, other, view.rule)
         found = found.rename(columns={"score_a": f"score of {model}", "score_b": f"score of {other}"})
+        # Her score is the assessment, which has a column already.
+        found = found.drop(columns=f"score of {comparison.reader}", errors="ignore")
         list_cases(view, found, f"Flagged by only one of {model} and {other}", "disagreements")
 
 
@@ -51,7 +55,7 @@ def clickable_counts(shown: pd.DataFrame, headings: Mapping[str, str], key: str)
 def list_cases(view: View, found: pd.DataFrame, title: str, name: str) -> None:
     dataset, words = view.result.dataset, view.words
     count = found["lesion"].nunique()
-    st.markdown(f"**{plain(title)}:** {count:,} {plain(words.unit if count == 1 else words.units)}")
+    st.markdown(f"**{plain(title)}:** {plain(counted(count, words.unit, words.units))}")
     if found.empty:
         return
     if view.comparison.repeats > 1:
@@ -65,7 +69,7 @@ def list_cases(view: View, found: pd.DataFrame, title: str, name: str) -> None:
         table = table.merge(pd.DataFrame(cells), left_index=True, right_index=True, suffixes=("", " (file)"))
         return table.reset_index(names="row" if "row" not in table else "row in the file")
 
-    st.dataframe(with_findings(found.head(LISTED)), hide_index=True, alt=title)
+    st.dataframe(with_findings(found.head(LISTED)), hide_index=True, column_config=_HEADINGS, alt=title)
     if len(found) > LISTED:
         st.caption(f"The first {LISTED:,} rows are shown. The download holds them all.")
     download(

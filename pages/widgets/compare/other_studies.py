@@ -6,14 +6,14 @@ from biopsybench.errors import InputError
 from biopsybench.store.studies import StudyInfo
 from biopsybench.studies.combine import combine
 from biopsybench.studies.results import StudyResult
-from pages.widgets.pickers import distinct_names
+from pages.widgets.pickers import distinct_names, finished_studies
 from pages.widgets.session import workspace
 from pages.widgets.text import plain
 
 
 def choose_other_studies(info: StudyInfo) -> dict[str, str]:
     """Return the name of each chosen study, by its id."""
-    names = distinct_names(workspace().studies(status="finished", outcome_kind=info.outcome_kind))
+    names = distinct_names(finished_studies(info.outcome_kind))
     names.pop(info.id, None)
     # The address keeps the choice through a refresh. Streamlit's own binding would put the studies' names there.
     key = f"beside {info.id}"

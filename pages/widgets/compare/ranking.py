@@ -8,18 +8,10 @@ from biopsybench.evaluation.labels import metric_help, metric_label
 from biopsybench.figures.roc import roc_figure
 from biopsybench.figures.tables import metrics_table, pairs_table
 from pages.widgets.charts import show
+from pages.widgets.compare.choices import USUAL_RANGE, USUAL_TARGET, chosen_sensitivities
 from pages.widgets.compare.view import View
 from pages.widgets.tables import show_table
 from pages.widgets.text import plain
-
-_USUAL_RANGE, _USUAL_TARGET = (90, 100), 95
-
-
-def chosen_sensitivities() -> tuple[tuple[float, float], float]:
-    """Return the partial AUC's range, and where specificity is read. The downloads and the report follow them."""
-    low, high = st.session_state.get("partial", _USUAL_RANGE)
-    low, high = (low, high) if low < high else _USUAL_RANGE
-    return (low / 100, high / 100), st.session_state.get("read at", _USUAL_TARGET) / 100
 
 
 def show_ranking(view: View) -> None:
@@ -27,8 +19,8 @@ def show_ranking(view: View) -> None:
     with st.expander("Change the shaded range, or the sensitivity at which specificity is read"):
         left, right = st.columns(2)
         kept: dict[str, Any] = {"format": "%d%%", "persist_state": "session"}
-        low, high = left.slider("Sensitivities for the partial AUC", 0, 100, _USUAL_RANGE, key="partial", **kept)
-        right.slider("Specificity at a sensitivity of", 50, 100, _USUAL_TARGET, key="read at", **kept)
+        low, high = left.slider("Sensitivities for the partial AUC", 0, 100, USUAL_RANGE, key="partial", **kept)
+        right.slider("Specificity at a sensitivity of", 50, 100, USUAL_TARGET, key="read at", **kept)
         if low == high:
             st.info("The partial AUC needs a range, so the usual one stands. Move the two ends apart.")
     shaded, target = chosen_sensitivities()

@@ -2,11 +2,11 @@
 
 import streamlit as st
 
-from biopsybench.evaluation.reader import MARGIN
 from biopsybench.figures.tables import against_reader_table, reclassification_headings, reclassification_table
 from biopsybench.figures.usefulness import outcomes_figure
 from pages.widgets.charts import show
 from pages.widgets.compare.cases import clickable_counts, list_cases
+from pages.widgets.compare.choices import chosen_margin, margin_control
 from pages.widgets.compare.view import View
 from pages.widgets.tables import show_table
 from pages.widgets.text import plain
@@ -16,9 +16,9 @@ def show_against_reader(view: View) -> None:
     comparison, words = view.comparison, view.words
     figure = outcomes_figure(view.intervals(comparison.decisions, view.rule), words)
     show(figure, "spared-and-missed", about="What each would spare and miss")
-    summary = st.container()
-    paired = view.intervals(comparison.against_reader, view.rule, choose_margin())
-    summary.markdown("\n\n".join(map(plain, paired["sentence"][paired["model"] == comparison.main])))
+    paired = view.intervals(comparison.against_reader, view.rule, chosen_margin())
+    st.markdown("\n\n".join(map(plain, paired["sentence"][paired["model"] == comparison.main])))
+    margin_control()
     show_table(against_reader_table(paired, words), f"Each model against the {words.reader}")
 
     st.subheader("Whose decision would change?", anchor=False)
@@ -29,17 +29,3 @@ def show_against_reader(view: View) -> None:
         cell = [["tn", "fp"], ["fn", "tp"]][int(row["truth"])][name in ("both", "model_only")]
         found = comparison.cases(view.rule, model, cell, reader_flagged=name in ("both", "reader_only"))
         list_cases(view, found, f"{headings[name]}, {row['outcome']}", "reclassified-cases")
-
-
-def choose_margin() -> float:
-    points = st.number_input(
-        "Non-inferiority margin, in percentage points",
-        0.5,
-        25.0,
-        100 * MARGIN,
-        0.5,
-        help="How much lower a model may be and still count as no worse. State it before looking at the results.",
-        key="margin",
-        persist_state="session",
-    )
-    return points / 100

@@ -7,14 +7,21 @@ import streamlit as st
 
 from biopsybench.errors import InputError
 from biopsybench.figures.tables import decisions_table
+from biopsybench.studies.outside_scores import OUTSIDE
 from biopsybench.studies.results import StudyResult
 from biopsybench.tables.export import to_csv
 from pages.widgets.compare.answer import show_headline
 from pages.widgets.compare.cases import show_cases
 from pages.widgets.compare.categories import show_categories
+from pages.widgets.compare.choices import (
+    chosen_downgrade,
+    chosen_sensitivities,
+    chosen_zero_positive,
+    zero_positive_control,
+)
 from pages.widgets.compare.formulas import evolved, show_formulas
 from pages.widgets.compare.intervals import Intervals
-from pages.widgets.compare.ranking import chosen_sensitivities, show_ranking
+from pages.widgets.compare.ranking import show_ranking
 from pages.widgets.compare.reader import show_against_reader
 from pages.widgets.compare.subgroups import show_subgroups
 from pages.widgets.compare.threshold import threshold_control
@@ -33,10 +40,9 @@ FILES = {
 
 
 def show_comparison(study_id: str, result: StudyResult) -> None:
-    zero_key = f"zero positive {study_id}"
     answer = st.container()
     with answer, st.spinner("Working out the answer. The first time after installing takes longest."):
-        comparison = result.comparison(st.session_state.get(zero_key, False))
+        comparison = result.comparison(chosen_zero_positive(study_id))
         intervals = Intervals(len(result.predictions))
     rule = threshold_control(result, comparison, study_id)
     view = View(study_id, result, comparison, rule, intervals)
@@ -49,18 +55,9 @@ def show_comparison(study_id: str, result: StudyResult) -> None:
                 headline = intervals(comparison.headline, rule)
             show_headline(headline)
             said = headline.cautions
-    if (
-        comparison.schema.scale == "birads"
-        and "incomplete" in (cases := result.dataset.cases)
-        and cases["incomplete"].any()
-    ):
-        st.toggle(
-            "Count category 0 as positive",
-            key=zero_key,
-            persist_state="session",
-            help="Otherwise it is no opinion, and its cases are left out.",
-        )
+    zero_positive_control(study_id, result)
     show_table(decisions_table(intervals(comparison.decisions, rule), view.words), "What each would spare and miss")
+    st.caption(plain(" ".join([_names(result), "Brackets hold 95% intervals."])))
 
     sections = _sections(view)
     tabs = st.tabs(list(sections), key=view.key("section"), on_change="rerun")
@@ -79,6 +76,12 @@ def show_comparison(study_id: str, result: StudyResult) -> None:
     intervals.follow()
 
 
+def _names(result: StudyResult) -> str:
+    """Spell out the labels, which every table and figure below goes by."""
+    trained = {choice.name: choice.label for choice in result.study.models if choice.name != OUTSIDE}
+    return " ".join(f"{name}: {result.entry(label).title}." for name, label in trained.items())
+
+
 def _sections(view: View) -> dict[str, Callable[[View], None]]:
     sections: dict[str, Callable[[View], None]] = {"ROC curves": show_ranking}
     if view.comparison.reader:
@@ -94,10 +97,10 @@ def _sections(view: View) -> dict[str, Callable[[View], None]]:
 
 
 def _downloads(view: View) -> None:
-    sensitivities = chosen_sensitivities()
+    chosen = *chosen_sensitivities(), chosen_downgrade(view.study_id)
 
     def make(name: str) -> bytes:
-        return to_csv(view.comparison.files(view.rule, *sensitivities, only=name)[name])
+        return to_csv(view.comparison.files(view.rule, *chosen, only=name)[name])
 
     with st.container(horizontal=True):
         for name, label in FILES.items():

@@ -3,6 +3,7 @@
 import streamlit as st
 
 from biopsybench.figures.tables import count_headings, counts_table
+from biopsybench.prose import quoted, uncapital
 from biopsybench.tables.export import to_csv
 from biopsybench.tables.schema import Role
 from pages.widgets.compare.cases import clickable_counts, list_cases
@@ -29,7 +30,8 @@ def show_subgroups(view: View) -> None:
         row, cell = table.iloc[clicked[0]], clicked[1]
         found = comparison.cases(view.rule, row["model"], cell, groups=groups, group=row["group"])
         list_cases(view, found, f"{headings[cell]} by {row['model']}, {column.name} {row['group']}", "subgroup-cases")
-    notes = [plain(note) for note in table["note"].unique() if note]
+    noted = table[table["note"] != ""].groupby("note", sort=False)["group"].unique()
+    notes = [plain(f"In {quoted(groups)}: {uncapital(note)}") for note, groups in noted.items()]
     st.caption(" ".join(["Thresholds are those of the whole study. Among many groups, some differ by chance.", *notes]))
     download(
         "These groups (CSV)",

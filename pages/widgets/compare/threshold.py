@@ -12,7 +12,7 @@ def threshold_control(result: StudyResult, comparison: Comparison, key: str) -> 
     planned, words = result.rule, comparison.words
     usual = f"As many as the {words.reader}" if comparison.reader else f"{SENSITIVITY_WITHOUT_READER:.0%}"
     options = {"stated": "The threshold fixed beforehand"} if planned.threshold is not None else {}
-    options |= {"usual": usual, "paper": f"{PUBLISHED_SENSITIVITY:.0%}, as in the paper"}
+    options |= {"usual": usual, "paper": f"{PUBLISHED_SENSITIVITY:.0%} of them"}
     options |= {"target": "Another share", "dragged": "Drag the threshold"}
     chosen = st.segmented_control(
         f"How many of the {plain(words.positive_plural)} must a model find?",
@@ -20,7 +20,8 @@ def threshold_control(result: StudyResult, comparison: Comparison, key: str) -> 
         default=next(iter(options)),
         required=True,
         format_func=lambda option: plain(options[option]),
-        help="The target sensitivity. Each fold takes the threshold that reaches it on the other folds.",
+        help="The target sensitivity. Each fold takes the threshold that reaches it on the other folds. "
+        "Published studies usually ask for 95%.",
         key=f"rule {key}",
         persist_state="session",
     )
