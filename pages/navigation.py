@@ -43,6 +43,12 @@ def _offered(name: str, visitor: "Visitor") -> bool:
     return visitor.is_admin if name == "admin" else visitor.has_workspace or name in PUBLIC
 
 
+def _move_focus_to(title: str) -> None:
+    """Spare a keyboard the rest of the navigation. The script runs only when its text, and so the page, changes."""
+    focus = "document.querySelector('[data-testid=stMain]').focus({preventScroll: true})"
+    st.html(f'<i class="opened-page" title="{title}"></i><script>{focus}</script>', unsafe_allow_javascript=True)
+
+
 def run_pages(visitor: "Visitor") -> None:
     pages = {
         section: [
@@ -54,6 +60,7 @@ def run_pages(visitor: "Visitor") -> None:
     }
     page = st.navigation({section: listed for section, listed in pages.items() if listed}, expanded=True)
     st.sidebar.caption("A research and teaching tool, not a medical device.")
+    _move_focus_to(page.title)
     try:
         page.run()
     except InputError as error:

@@ -5,10 +5,11 @@ from contextlib import suppress
 import streamlit as st
 
 from biopsybench.errors import InputError
+from biopsybench.tables.summary import headline, roles_in_words
 from pages.widgets.pickers import pick_dataset, remember
 from pages.widgets.session import workspace
 from pages.widgets.study_form import study_form
-from pages.widgets.study_list import earlier_studies
+from pages.widgets.study_list import list_studies
 from pages.widgets.study_progress import show_study
 from pages.widgets.text import plain
 
@@ -25,6 +26,7 @@ with st.container():
             st.session_state["started study"] = info.id
 
 info_of_data, dataset = pick_dataset()
+st.caption(plain(f"{headline(dataset)} {roles_in_words(dataset)}"))
 choices, start, details = st.container(), st.container(horizontal=True, vertical_alignment="bottom"), st.container()
 with choices:
     study = study_form(dataset, details)
@@ -41,4 +43,4 @@ if study:
             remember("study", started)
             st.switch_page("pages/train.py", query_params={"study": started, "dataset": info_of_data.id})
 
-earlier_studies()
+list_studies()

@@ -1,4 +1,4 @@
-"""Earlier studies, a page at a time."""
+"""Her studies, a page at a time."""
 
 from typing import TYPE_CHECKING
 
@@ -15,10 +15,10 @@ if TYPE_CHECKING:
 PER_PAGE = 8
 
 
-def earlier_studies() -> None:
+def list_studies() -> None:
     if not (total := workspace().count_studies()):
         return
-    st.header("Earlier studies", anchor=False)
+    st.header("Your studies", anchor=False)
     search = st.text_input("Find a study", placeholder="Its name, or its dataset's") if total > PER_PAGE else ""
     pages = -(-(workspace().count_studies(search=search) if search else total) // PER_PAGE)
     rows = st.container()
@@ -34,7 +34,9 @@ def earlier_studies() -> None:
 def _row(info: "StudyInfo") -> None:
     with st.container(border=True, horizontal=True, vertical_alignment="center"):
         owner = "" if info.access == "own" else f" · from {plain(info.owner)}"
-        details = f"{info.status.capitalize()} · {info.study.split.describe()} · {info.created:%d %b %Y}{owner}"
+        # This list is not redrawn as a study moves from the queue to training.
+        status = "Under way" if info.status in ("queued", "running") else info.status.capitalize()
+        details = f"{status} · {info.study.split.describe()} · {info.created:%d %b %Y}{owner}"
         st.markdown(f"**{plain(info.name)}**  \n:small[{details}]", width="stretch")
         if st.button("Open", key=f"open {info.id}"):
             remember("study", info.id)

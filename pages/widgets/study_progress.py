@@ -48,7 +48,7 @@ def _while_training(info: "StudyInfo") -> None:
 def _show_curve(curve: "Curve") -> None:
     """Draw with Vega-Lite, which redraws in place. A Plotly chart is rebuilt at every change, and would flicker."""
     points = [
-        {"generation": generation, "island": island, "fitness": fitness}
+        {"generation": generation, "island": island, "fitness": round(fitness, 4)}
         for generation, islands in zip(curve.generations, curve.fitness, strict=True)
         for island, fitness in enumerate(islands, 1)
     ]

@@ -1,10 +1,9 @@
 import io
-import re
 
 import pandas as pd
 from playwright.sync_api import expect
 
-from tests.browser.driving import choose, click, main_text, settle, upload, visit
+from tests.browser.driving import choose, main_text, settle, upload, visit
 
 
 def downloaded(page, name):
@@ -13,13 +12,29 @@ def downloaded(page, name):
     return pd.read_csv(io.BytesIO(download.value.path().read_bytes()))
 
 
-def test_an_example_reaches_its_answer_in_three_clicks_and_survives_a_refresh(page, server):
+def press(page, name, most_tabs):
+    """Reach a control by Tab alone, and press Enter on it."""
+    settle(page)
+    for _ in range(most_tabs):
+        page.keyboard.press("Tab")
+        if page.evaluate(
+            "name => document.activeElement.matches('button, a') && "
+            "document.activeElement.innerText.trim().split('\\n').at(-1) === name",
+            name,
+        ):
+            return page.keyboard.press("Enter")
+    raise AssertionError(f"{name} is not within {most_tabs} presses of Tab")
+
+
+def test_an_example_reaches_its_answer_by_keyboard_in_three_steps_and_survives_a_refresh(page, server):
     visit(page, f"{server.url}/data")
-    click(page, "Train on it")
-    page.get_by_test_id("stMain").get_by_role("button", name=re.compile(r"\bTrain$")).click()
+    press(page, "Train on it", 8)
+    page.get_by_text("Name of the study").wait_for()
+    press(page, "Train", 12)
     expect(page.get_by_text("of 33 fits done")).to_be_visible()
     page.reload()
-    page.get_by_role("button", name="See the results").click()
+    page.get_by_role("button", name="See the results").wait_for()
+    press(page, "See the results", 3)
 
     expect(page.get_by_role("heading", name="Among lesions sent to biopsy")).to_contain_text("radiologist's own")
     expect(page.locator(".js-plotly-plot .legendtext")).to_have_text(["gp", "dgp", "logistic", "radiologist"])
