@@ -9,7 +9,7 @@ from biopsybench.figures.learning import learning_figure
 from biopsybench.figures.tables import DECIMAL, estimates
 from biopsybench.models.registry import model_entry, model_names
 from biopsybench.store.studies import StudyInfo
-from biopsybench.studies.learning import MEASURES, describe_learning, is_learning_curve, learning_curve, learning_study
+from biopsybench.studies.learning import MEASURES, describe_learning, learning_curve, learning_study
 from pages.widgets.charts import show
 from pages.widgets.downloads import download
 from pages.widgets.pickers import PickedDataset
@@ -34,9 +34,7 @@ def show_learning(picked: PickedDataset) -> None:
         persist_state="session",
     )
     earlier = workspace().studies(dataset_id=info.id)
-    curve = next(
-        (each for each in earlier if is_learning_curve(each.study) and each.study.models[0].name == name), None
-    )
+    curve = next((each for each in earlier if each.study.is_learning_curve and each.study.models[0].name == name), None)
     if curve is None or curve.status in ("failed", "cancelled"):
         if line.button("Draw its learning curve", type="primary", icon=":material/trending_up:"):
             title = f"Learning curve of {name} on {info.name}"[:200]
@@ -51,7 +49,7 @@ def show_learning(picked: PickedDataset) -> None:
 
 
 def _show_curve(info: StudyInfo, name: str) -> None:
-    from biopsybench.figures.printing import picture
+    from biopsybench.figures.printing import KINDS, Picture
 
     result = workspace().result(info.id)
     for label, reason in result.failures.items():
@@ -61,18 +59,18 @@ def _show_curve(info: StudyInfo, name: str) -> None:
     curve, measure, units = learning_curve(result), MEASURES[info.outcome_kind], result.dataset.schema.words.units
     st.markdown(f"**{plain(describe_learning(result))}**")
     figure = learning_figure(curve, name, measure, units)
-    left, right = st.columns([3, 2])
-    with left:
+    side_by_side = st.container(horizontal=True, gap="medium")
+    with side_by_side.container(width=540):
         show(figure, "learning-curve", about=f"Held-out {measure} against the number of training cases")
-    with right:
+    with side_by_side.container(width=360):
         cells = {
             "Trained on": curve["cases"].map("{:,}".format),
             f"Held-out {measure}": estimates(curve, "value", DECIMAL),
         }
         show_table(pd.DataFrame(cells), "The points of the learning curve")
         with st.container(horizontal=True):
-            for kind in ("svg", "png"):
-                download(kind.upper(), f"learning-curve.{kind}", partial(picture, figure, kind), item_id=info.id)
+            for kind in KINDS:
+                download(kind.upper(), f"learning-curve.{kind}", partial(Picture(figure).file, kind), item_id=info.id)
     st.caption(
         f"By {result.study.split.describe()}, with default settings. Every point is tested on the same cases. "
         "The 95% intervals leave out the variation from retraining, which is largest on the left."

@@ -46,9 +46,15 @@ def pick_dataset(outcome: "OutcomeKind | None" = None, label: str = "Dataset") -
     return PickedDataset(info, workspace().dataset(info.id))
 
 
+def finished_studies(outcome: "OutcomeKind | None") -> list["StudyInfo"]:
+    """Leave out learning curves, which are read on the Data page."""
+    finished = workspace().studies(status="finished", outcome_kind=outcome)
+    return [each for each in finished if not each.study.is_learning_curve]
+
+
 def pick_study(outcome: "OutcomeKind | None" = None, label: str = "Study", trained: bool = False) -> PickedStudy:
     """Return the chosen finished study, and if `trained`, one that fitted models. Without any, stop the page."""
-    listed = workspace().studies(status="finished", outcome_kind=outcome)
+    listed = finished_studies(outcome)
     # A link may name one that is older than those listed, or that has not finished.
     if (wanted := _wanted("study")) and wanted not in [each.id for each in listed]:
         with suppress(InputError):
@@ -58,7 +64,7 @@ def pick_study(outcome: "OutcomeKind | None" = None, label: str = "Study", train
             elif linked.status in ("queued", "running"):
                 st.info(f"The study {plain(linked.name)} is still training.")
                 st.page_link("pages/train.py", label="Watch its progress", query_params={"study": wanted})
-    listed = [each for each in listed if not (trained and each.study.split.kind in ("outside", "validation"))]
+    listed = [each for each in listed if each.study.split.trains or not trained]
     if not listed:
         _refuse_dead_link("study", workspace().item)
         nothing_yet("No study that this page can show has finished yet.", "train", "Train models")

@@ -70,6 +70,11 @@ def test_scores_find_their_cases_through_pseudonyms_in_any_order_and_spelling():
     assert [finding[:22] for finding in found.findings] == ["1 of the file's 4 rows", "1 of the study's 4 row"]
 
 
+def test_a_second_readers_categories_join_in_their_order():
+    found = joined(STUDY, "row,vendor\n1,3\n2,4b\n3,4A\n4,0\n", {ROW_NUMBER: "row"})
+    np.testing.assert_array_equal(found.scores["vendor"], [3, 4.2, 4.1, np.nan])
+
+
 def test_scores_join_on_the_row_number():
     found = joined(STUDY, "row,vendor\n4,0.9\n1,0.1\n2,0.7\n3,0.2\n", {ROW_NUMBER: "row"})
     assert found.scores["vendor"].tolist() == [0.1, 0.7, 0.2, 0.9]

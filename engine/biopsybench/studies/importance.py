@@ -2,16 +2,19 @@
 
 import numpy as np
 import pandas as pd
-from scipy.stats import rankdata
 
 from biopsybench.errors import InputError
+from biopsybench.evaluation.estimate import Estimate
 from biopsybench.evaluation.intervals import Z
+from biopsybench.evaluation.roc import placements
+from biopsybench.evaluation.scores import Scores
 from biopsybench.prognosis.metrics import concordance, standard_error
 from biopsybench.prognosis.survival import FollowUp
+from biopsybench.prose import INTERVAL, listing
 from biopsybench.studies.results import StudyResult
 from biopsybench.studies.units import MAX_SHUFFLED_INPUTS
 
-MOST_NAMED = 3
+MOST_NAMED = 4
 
 
 def permutation_importance(result: StudyResult, label: str) -> pd.DataFrame:
@@ -50,11 +53,11 @@ def _auc_lost(cases: pd.DataFrame, by_row: pd.DataFrame) -> tuple[np.ndarray, np
     if min(positive.sum(), (~positive).sum()) < 2:
         raise InputError("Too few held-out cases of one outcome were shuffled to weigh the inputs. Add cases.")
 
-    ranks, influence = rankdata(scores, axis=0), np.empty((len(scores), scores.shape[1] - 1))
-    for side, sign in ((~positive, -1), (positive, 1)):
-        # The share of the other class that each lesion outranks. Its mean over the cancers is the AUC.
-        placements = (ranks[side] - rankdata(scores[side], axis=0)) / (~side).sum()
-        lost = sign * (placements[:, :1] - placements[:, 1:])
+    placed = np.column_stack([placements(Scores.of(positive, column)) for column in scores.T])
+    influence = np.empty((len(scores), scores.shape[1] - 1))
+    for side in (~positive, positive):
+        # The mean placement of either class is the AUC.
+        lost = placed[side, :1] - placed[side, 1:]
         loss = lost.mean(axis=0)
         influence[side] = (lost - loss) / np.sqrt(len(lost) * (len(lost) - 1))
     reach = Z * np.linalg.norm(pd.DataFrame(influence).groupby(lesions["patient"].to_numpy()).sum(), axis=0)
@@ -67,11 +70,9 @@ def describe_importance(importance: pd.DataFrame, measure: str = "AUC") -> str:
     if clear.empty:
         return f"No single input clearly matters to this model: shuffling any one leaves its {measure} about as it was."
     first, others = clear.iloc[0], clear["input"].tolist()[1:]
+    fall = Estimate("loss", first["loss"], first["lower"], first["upper"])
     sentence = (
         f"It relies most on {first['input']}. When that is shuffled among cases that the model never saw, "
-        f"its {measure} falls by {first['loss']:.3f} (95% interval {first['lower']:.3f} to {first['upper']:.3f})."
+        f"its {measure} falls by {fall.text('.3f', INTERVAL)}."
     )
-    if len(others) > MOST_NAMED + 1:
-        others[MOST_NAMED:] = [f"{len(others) - MOST_NAMED} more inputs"]
-    listed = " and ".join(filter(None, [", ".join(others[:-1]), *others[-1:]]))
-    return f"{sentence} It also clearly uses {listed}." if others else sentence
+    return f"{sentence} It also clearly uses {listing(others, MOST_NAMED)}." if others else sentence

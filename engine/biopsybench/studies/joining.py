@@ -6,9 +6,12 @@ from typing import NamedTuple
 import pandas as pd
 
 from biopsybench.errors import InputError
+from biopsybench.evaluation.categories import category_score
+from biopsybench.tables.assessments import read_assessment, recognised_scale
 from biopsybench.tables.dataset import Dataset
 from biopsybench.tables.inputs import read_numbers
 from biopsybench.tables.pseudonyms import PSEUDONYM, pseudonyms, same_spelling
+from biopsybench.tables.scanning import Scan
 from biopsybench.tables.table import Table
 
 ROW_NUMBER = "(row number)"
@@ -32,9 +35,8 @@ def join_scores(dataset: Dataset, table: Table, matches: Mapping[str, str], name
     scans, findings = table.scans(), []
     scores = pd.DataFrame(index=table.cells.index)
     for name in names:
-        reading = read_numbers(scans[name])
-        scores[name] = pd.to_numeric(scans[name].spread(reading.cells), errors="coerce")
-        findings += [finding.message for finding in reading.findings]
+        scores[name], found = _read_scores(scans[name])
+        findings += found
 
     ours, theirs = pd.DataFrame(index=dataset.cells.index), pd.DataFrame(index=table.cells.index)
     for name, source in matches.items():
@@ -55,6 +57,17 @@ def join_scores(dataset: Dataset, table: Table, matches: Mapping[str, str], name
     if unscored := int(joined.isna().all(axis=1).sum()):
         findings.append(f"{unscored:,} of the study's {len(joined):,} rows get no score. Pairs use the shared cases.")
     return Joined(joined, findings)
+
+
+def _read_scores(scan: Scan) -> tuple[pd.Series, list[str]]:
+    """A second reader's scores are categories, in which 4B lies above 4A, and 0 or 6 is no opinion."""
+    if recognised_scale(scan, beside_descriptors=False):
+        reading = read_assessment(scan)
+        scores = scan.spread(reading.cells).map({level: category_score(level) for level in reading.column.levels})
+    else:
+        reading = read_numbers(scan)
+        scores = scan.spread(reading.cells)
+    return pd.to_numeric(scores, errors="coerce"), [finding.message for finding in reading.findings]
 
 
 def _refuse_ambiguity(lesions: pd.Series, ours: pd.DataFrame, scores: pd.DataFrame, theirs: pd.DataFrame) -> None:

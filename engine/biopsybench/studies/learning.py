@@ -27,10 +27,6 @@ def learning_study(dataset: Dataset, name: str) -> Study:
     return Study(models=tuple(models), split=plan)
 
 
-def is_learning_curve(study: Study) -> bool:
-    return any(choice.share < 1 for choice in study.models)
-
-
 def learning_curve(result: StudyResult) -> pd.DataFrame:
     """Return `model`, `share`, `cases` (lesions in the mean training side), `value`, `lower` and `upper`."""
     dataset, study = result.dataset, result.study

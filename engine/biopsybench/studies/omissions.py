@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from biopsybench.evaluation.estimate import Estimate
 from biopsybench.evaluation.wording import LEVEL
 from biopsybench.prognosis.nodes import node_inputs, treatment_inputs
-from biopsybench.prose import INTERVAL, p_text
+from biopsybench.prose import INTERVAL, listing, p_text
 from biopsybench.studies.results import StudyResult
 
 NODE_COUNT = "the lymph-node count"
@@ -47,7 +47,7 @@ def omissions(result: StudyResult) -> list[Omission]:
             is_count, caution = set(twin.without) == nodes, ""
             if is_count and treatments:
                 caution = (
-                    f"It still sees {' and '.join(treatments)}. Treatment is chosen partly by the count, "
+                    f"It still sees {listing(treatments)}. Treatment is chosen partly by the count, "
                     "so the true loss may be greater."
                 )
             found.append(

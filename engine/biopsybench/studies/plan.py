@@ -70,6 +70,10 @@ class Study(BaseModel, frozen=True):
         """The model that the headline reports, named before any result is known."""
         return self.models[0].label
 
+    @property
+    def is_learning_curve(self) -> bool:
+        return any(choice.share < 1 for choice in self.models)
+
     def choice(self, label: str) -> ModelChoice:
         return next(choice for choice in self.models if choice.label == label)
 

@@ -4,7 +4,6 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from sklearn.metrics import roc_auc_score
 from sklearn.model_selection import ParameterGrid
 from sklearn.utils.validation import has_fit_parameter
 
@@ -85,7 +84,9 @@ def _merit(target: np.ndarray, scores: np.ndarray) -> float:
 
         merit = concordance(FollowUp(target["time"], target["event"]), scores).value
     else:
-        merit = roc_auc_score(target, scores) if np.ptp(target) else np.nan
+        from biopsybench.evaluation.roc import auc
+
+        merit = auc(target, scores)
     if np.isnan(merit):
         raise InputError("There are too few cases of one outcome to tune within a fold. Train without tuning.")
     return float(merit)
