@@ -6,7 +6,8 @@ from typing import TypeVar
 
 import pandas as pd
 
-from biopsybench.frozen.files import read_model, write_model
+from biopsybench.frozen.files import write_model
+from biopsybench.frozen.format import from_bytes
 from biopsybench.frozen.freezing import freeze
 from biopsybench.frozen.mapping import NewCases, read_inputs
 from biopsybench.frozen.patient import drivers
@@ -39,7 +40,7 @@ def measure(rows: int) -> dict[str, float]:
     home, away = (build_dataset(read_table(each, "masses.csv")) for each in (masses(rows, 1), file))
     result = run_study(home, Study(models=choose_models(["logistic"]), split=SplitPlan(folds=2)))
     written = timed("Freeze and write", lambda: write_model(freeze(result, "logistic")))
-    model = timed("Load and check", lambda: read_model(written))
+    model = timed("Load and check", lambda: from_bytes(written))
     timed(
         "Read and score a file",
         lambda: score_table(model, read_inputs(model.card, NewCases(read_table(file, "masses.csv"))).inputs),

@@ -5,7 +5,8 @@ import pandas as pd
 import pytest
 from playwright.sync_api import expect
 
-from biopsybench.frozen.files import read_model, write_model
+from biopsybench.frozen.files import write_model
+from biopsybench.frozen.format import from_bytes
 from biopsybench.frozen.freezing import freeze
 from biopsybench.frozen.profile import case_table
 from biopsybench.store.store import Store
@@ -76,7 +77,7 @@ def test_a_model_is_frozen_validated_and_recalibrated(page, server, trained, tmp
     visit(page, f"{server.url}/validate?study={study_id}")
     page.get_by_role("radio", name="Freeze a model").click()
     page.get_by_role("button", name="Freeze", exact=True).click()
-    assert read_model(downloaded(page, "Model file")).identity == model.identity
+    assert from_bytes(downloaded(page, "Model file")).identity == model.identity
 
     upload(page, tmp_path / "away.csv")
     choose(page, "Column for shape", "outline")

@@ -2,6 +2,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from biopsybench.frozen import files
 from biopsybench.models.logistic import LogisticClassifier
 from biopsybench.tables.examples import example_path
 
@@ -22,6 +23,18 @@ def expected(mammographic):
     return LogisticClassifier(2).fit(mammographic.inputs, mammographic.target).predict_proba(mammographic.inputs)[:, 1]
 
 
+@pytest.fixture(autouse=True)
+def without_the_trial(monkeypatch):
+    """Trying a file in another process takes a second, and has tests of its own."""
+    monkeypatch.setattr(files, "run_watched", lambda *arguments: (0, b""))
+
+
+def test_a_model_whose_trial_is_ended_scores_nothing(run_cli, frozen, tmp_path, monkeypatch):
+    monkeypatch.setattr(files, "run_watched", lambda *arguments: (-9, b""))
+    refused = run_cli("predict", frozen, MASSES, "--out", tmp_path / "scores.csv")
+    assert refused.returncode == 2 and "more memory or time" in refused.stderr
+
+
 @pytest.mark.parametrize("rows", [1, 830])
 def test_every_row_of_a_file_without_an_outcome_is_scored(run_cli, frozen, expected, tmp_path, rows):
     pd.read_csv(MASSES)[["density", "margin", "shape", "age"]][:rows].to_csv(tmp_path / "new.csv", index=False)
@@ -30,6 +43,17 @@ def test_every_row_of_a_file_without_an_outcome_is_scored(run_cli, frozen, expec
     scores = pd.read_csv(tmp_path / "scores.csv")
     assert scores["row"].tolist() == list(range(1, rows + 1))
     np.testing.assert_allclose(scores["score"], expected[:rows])
+
+
+def test_the_scores_line_up_with_a_sheet_that_has_gaps(run_cli, frozen, expected, tmp_path):
+    header, *rows = MASSES.read_text().splitlines()[:31]
+    lines = [header, "", *rows[:10], ",,,,,", "", *rows[10:20], header, *rows[20:]]
+    (tmp_path / "new.csv").write_text("\n".join(lines))
+    assert run_cli("predict", frozen, tmp_path / "new.csv", "--out", tmp_path / "scores.csv").returncode == 0
+    scores = pd.read_csv(tmp_path / "scores.csv", dtype={"row": str})
+    assert scores["score"].notna().tolist() == [line in rows for line in lines[1:]]
+    assert scores["row"].dropna().tolist() == [str(row) for row in range(1, 31)]
+    np.testing.assert_allclose(scores["score"].dropna(), expected[:30])
 
 
 def test_options_map_columns_levels_and_units(run_cli, frozen, expected, tmp_path):

@@ -13,7 +13,8 @@ from biopsybench.errors import InputError
 from biopsybench.fitting.encoding import Encoding
 from biopsybench.fitting.state import from_plain, to_plain
 from biopsybench.frozen import files
-from biopsybench.frozen.files import VERSION, read_model, read_uploaded_model, write_model
+from biopsybench.frozen.files import read_model, write_model
+from biopsybench.frozen.format import VERSION, from_bytes
 from biopsybench.frozen.freezing import freezable, freeze
 from biopsybench.frozen.model import checksum
 from biopsybench.frozen.novelty import Spread
@@ -33,7 +34,7 @@ def rewritten(change):
 def test_every_model_comes_back_from_its_file_the_same(outcome, name):
     model, inputs = small_model(outcome, name), made_up.table(outcome).inputs
     written = write_model(model)
-    restored = read_model(written)
+    restored = from_bytes(written)
     np.testing.assert_equal(restored.score_columns(inputs), model.score_columns(inputs))
     assert restored.identity == model.identity
     assert json.loads(written)["holds_training_cases"] == (name in ("cbr", "svm"))
@@ -42,7 +43,7 @@ def test_every_model_comes_back_from_its_file_the_same(outcome, name):
 @pytest.mark.parametrize("version", range(1, VERSION + 1))
 def test_files_of_every_format_still_give_their_recorded_scores(version):
     lines = gzip.decompress(Path(__file__).with_name(f"version_{version}.jsonl.gz").read_bytes()).splitlines()
-    assert {"gp", "logistic", "forest", "cox"} < {read_model(line).card.name for line in lines}
+    assert {"gp", "logistic", "forest", "cox"} < {from_bytes(line).card.name for line in lines}
 
 
 def test_the_fit_is_on_all_cases_and_the_threshold_is_from_held_out_scores(mammographic):
@@ -68,7 +69,7 @@ def test_a_model_that_now_computes_differently_fails_its_own_check(monkeypatch):
     written, risk = write_model(example_model()), LogisticClassifier._risk
     monkeypatch.setattr(LogisticClassifier, "_risk", lambda self, X: risk(self, X) * 0.999)
     with pytest.raises(InputError, match="failed its own check"):
-        read_model(written)
+        from_bytes(written)
 
 
 @pytest.mark.parametrize(
@@ -92,7 +93,7 @@ def test_a_model_that_now_computes_differently_fails_its_own_check(monkeypatch):
 )
 def test_a_bad_file_is_refused_with_its_cause(make, message):
     with pytest.raises(InputError, match=message):
-        read_model(make())
+        from_bytes(make())
 
 
 def test_a_model_of_pixels_is_not_frozen():
@@ -102,7 +103,7 @@ def test_a_model_of_pixels_is_not_frozen():
         freeze(result, "single_stage")
 
 
-def test_an_upload_that_asks_for_too_much_memory_is_refused_from_outside(monkeypatch):
+def test_a_file_that_asks_for_too_much_memory_is_refused_from_outside(monkeypatch):
     def spread_out(file):
         # Under a megabyte of numbers, which broadcast to 860 MB.
         scaling = [np.zeros((1500, 1, 1, 1)), np.ones((1, 200, 1, 1))]
@@ -110,8 +111,18 @@ def test_an_upload_that_asks_for_too_much_memory_is_refused_from_outside(monkeyp
 
     monkeypatch.setattr(files, "MAX_MEMORY", 500 * 10**6)
     with pytest.raises(InputError, match="more memory"):
-        read_uploaded_model(rewritten(spread_out))
-    assert read_uploaded_model(write_model(example_model())).identity == example_model().identity
+        read_model(rewritten(spread_out))
+
+
+def test_a_refusal_comes_back_from_the_trial_with_its_cause():
+    with pytest.raises(InputError, match="cut short"):
+        read_model(write_model(example_model())[:-50])
+
+
+def test_an_endless_file_is_not_read_to_its_end(monkeypatch):
+    monkeypatch.setattr(files, "MAX_MB", 1)
+    with pytest.raises(InputError, match="larger than"):
+        read_model(Path("/dev/zero"))
 
 
 def test_an_archive_does_not_pass_for_an_array():

@@ -5,7 +5,8 @@ from scipy.special import expit, logit
 from sklearn.metrics import roc_auc_score
 
 from biopsybench.errors import InputError
-from biopsybench.frozen.files import read_model, write_model
+from biopsybench.frozen.files import write_model
+from biopsybench.frozen.format import from_bytes
 from biopsybench.frozen.freezing import freeze
 from biopsybench.frozen.held_out import merit
 from biopsybench.frozen.recalibration import recalibrate
@@ -73,7 +74,7 @@ def test_recalibration_matches_statsmodels_and_keeps_the_decisions(model, slope)
 
     new = dataset_of(site(2, intercept=-1, slope=0.6))
     before = model.scores(new.inputs)
-    adjusted = read_model(write_model(recalibrate(model, validate(model, prepare(model.card, new)), slope)))
+    adjusted = from_bytes(write_model(recalibrate(model, validate(model, prepare(model.card, new)), slope)))
     design = np.column_stack([np.ones(len(before)), logit(before)])[:, : 1 + slope]
     offset = None if slope else logit(before)
     expected = generalized_linear_model.GLM(new.target, design, families.Binomial(), offset=offset).fit().fittedvalues
@@ -142,7 +143,7 @@ def test_the_log_survives_deleting_the_study_freezing_again_and_trying_another_m
 
     first, study, _ = try_once(model)
     workspace.delete(study)
-    again, _, attempt = try_once(read_model(write_model(model)))
+    again, _, attempt = try_once(from_bytes(write_model(model)))
     assert (again.id, attempt) == (first.id, 2)
     other, _, attempt = try_once(freeze(study_of(training, "c45"), "c45"))
     assert attempt == len(stored.validation_log(workspace, first)) == 3

@@ -3,7 +3,8 @@
 import gzip
 from pathlib import Path
 
-from biopsybench.frozen.files import VERSION, write_model
+from biopsybench.frozen.files import write_model
+from biopsybench.frozen.format import VERSION
 from tests.frozen.models import EVERY_MODEL, small_model
 
 if __name__ == "__main__":

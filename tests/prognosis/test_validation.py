@@ -5,7 +5,8 @@ import pandas as pd
 import pytest
 from sksurv.metrics import concordance_index_censored
 
-from biopsybench.frozen.files import read_model, write_model
+from biopsybench.frozen.files import write_model
+from biopsybench.frozen.format import from_bytes
 from biopsybench.frozen.freezing import freeze
 from biopsybench.frozen.validation import prepare, validate
 from biopsybench.jobs.run import run_study
@@ -33,7 +34,7 @@ def test_the_commands_give_rs_concordance(run_cli, from_r, tmp_path):
 
 def test_the_shipped_pair_validates_alike_in_days_and_in_months():
     study = Study(models=(ModelChoice(name="cox"),), split=SplitPlan(folds=2))
-    model = read_model(write_model(freeze(run_study(load_example("rotterdam_harmonised"), study), "cox")))
+    model = from_bytes(write_model(freeze(run_study(load_example("rotterdam_harmonised"), study), "cox")))
     cases = pd.read_csv(example_path("gbsg_harmonised"))
     in_months = cases.assign(months=cases["days"] * 12 / 365.25).drop(columns="days").to_csv(index=False).encode()
     first, second = (

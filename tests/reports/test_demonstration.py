@@ -10,7 +10,7 @@ import numpy as np
 import pytest
 from sklearn.metrics import roc_auc_score
 
-from biopsybench.frozen.files import read_model
+from biopsybench.frozen.format import from_bytes
 from biopsybench.frozen.freezing import freeze
 from biopsybench.reports.bundle import Bundle
 from biopsybench.reports.demonstration.making import STUDY, tell
@@ -52,9 +52,9 @@ def test_what_it_says_follows_from_its_scores(demonstration, bundle):
     assert not differences(tell(demonstration), shipped_story()), STALE
     assert bundle.differences(demonstration) == [], STALE
     for label in FROZEN:
-        assert not differences(freeze(demonstration, label).card, read_model(FOLDER / f"{label}.model.json").card), (
-            STALE
-        )
+        assert not differences(
+            freeze(demonstration, label).card, from_bytes((FOLDER / f"{label}.model.json").read_bytes()).card
+        ), STALE
 
 
 def test_one_changed_figure_or_word_would_be_noticed():

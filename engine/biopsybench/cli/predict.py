@@ -2,11 +2,11 @@
 
 from collections.abc import Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any, Literal
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from biopsybench.cli.options import File, say
+from biopsybench.cli.options import Dates, Decimal, File, Sheet, say
 from biopsybench.cli.output import check_out_file, write_file
 from biopsybench.cli.roles import Roles, load_table
 from biopsybench.cli.terminal import say_findings
@@ -29,24 +29,28 @@ def command(
     column: Annotated[list[str] | None, _repeatable("INPUT=COLUMN", "The file's column for an input, or none.")] = None,
     level: Annotated[list[str] | None, _repeatable("INPUT:VALUE=LEVEL", "The model's level for a value.")] = None,
     times: Annotated[list[str] | None, _repeatable("INPUT=FACTOR", "Multiply into the model's unit.")] = None,
-    sheet: Annotated[str | None, typer.Option(metavar="NAME", help="A workbook's sheet. Default: the fullest.")] = None,
-    decimal: Annotated[Literal["point", "comma"] | None, typer.Option(help="The decimal mark, if in doubt.")] = None,
-    dates: Annotated[Literal["day-first", "month-first"] | None, typer.Option(help="The order, if in doubt.")] = None,
+    sheet: Sheet = None,
+    decimal: Decimal = None,
+    dates: Dates = None,
 ) -> None:
     """Score every row of a file with a frozen model, matching columns by name."""
     from biopsybench.frozen.files import read_model
+
+    check_out_file(out, model, file)
+    # Before the slow imports, which then run beside the model's trial.
+    frozen = read_model(model)
+
     from biopsybench.frozen.mapping import NewCases, read_inputs
     from biopsybench.frozen.scoring import score_table
     from biopsybench.prose import counted
     from biopsybench.tables.choices import Choices
     from biopsybench.tables.export import to_csv
 
-    check_out_file(out, model, file)
-    frozen, table = read_model(model), load_table(file, Roles(sheet=sheet))
+    table = load_table(file, Roles(sheet=sheet))
     given = _input_map(frozen.card, table, column or (), level or (), times or ())
     inputs, findings = read_inputs(frozen.card, NewCases(table, choices=Choices(decimal=decimal, dates=dates)), given)
     say_findings([*table.findings, *findings])
-    write_file(to_csv(score_table(frozen, inputs)), out)
+    write_file(to_csv(score_table(frozen, inputs, table.lines)), out)
     say(f"Wrote the scores of {counted(len(inputs), 'row')} in {out}.")
 
 

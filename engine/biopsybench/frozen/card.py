@@ -1,4 +1,4 @@
-"""Everything that a frozen model says about itself. This is a stored format: see `files.VERSION`."""
+"""Everything that a frozen model says about itself. This is a stored format: see `format.VERSION`."""
 
 from typing import Any, Self
 

@@ -1,115 +1,58 @@
-"""The model file: JSON that names a registered model and holds its numbers. Reading one runs none of its content."""
+"""Model files within limits of size, memory and time: a few crafted numbers can ask for all of a machine."""
 
-import json
+from concurrent.futures import ThreadPoolExecutor
+from importlib import import_module
 from pathlib import Path
-from typing import Any
-
-import numpy as np
-import pandas as pd
+from typing import TYPE_CHECKING
 
 from biopsybench.errors import InputError
-from biopsybench.frozen.card import Card
-from biopsybench.frozen.model import FrozenModel, checksum
-from biopsybench.frozen.profile import made_up_cases
-from biopsybench.models.registry import model_entry
 from biopsybench.tables.watched import run_watched
 
-FORMAT = "biopsybench model"
-VERSION = 1
+if TYPE_CHECKING:
+    from biopsybench.frozen.model import FrozenModel
+
 MAX_MB = 200
 MAX_MEMORY = 2000 * 10**6
 MAX_SECONDS = 120
-PROBES = 24
-# Wide enough for another processor's rounding, and far narrower than any change that matters.
-TOLERANCE = 1e-6
-_AGAIN = "Get a fresh copy, or freeze the model again."
-_TRIAL = "import sys; from biopsybench.frozen.files import read_model; read_model(sys.stdin.buffer.read())"
+# It prints the reason for a refusal. Collecting garbage and tidying up would take a third of its time.
+_TRIAL = """
+import gc, os, sys
+gc.disable()
+from biopsybench.frozen.format import InputError, from_bytes
+try:
+    from_bytes(sys.stdin.buffer.read())
+except InputError as refusal:
+    os.write(1, str(refusal).encode())
+os._exit(0)
+"""
 
 
-def write_model(model: FrozenModel) -> bytes:
-    """The same model always gives the same bytes."""
-    cases = made_up_cases(model.card.profiles, PROBES)
-    # Gaps in the last third test what stands in for a missing value.
-    gaps = np.add.outer(np.arange(PROBES), np.arange(cases.shape[1])) % 3 == 0
-    cases = cases.mask(gaps & (np.arange(PROBES) >= 2 * PROBES // 3)[:, None])
-    probes = {
-        "cases": cases.astype(object).where(cases.notna(), None).to_dict("list"),
-        "answers": {name: np.asarray(each, float).tolist() for name, each in model.score_columns(cases).items()},
-    }
-    body = model.content | {"probes": probes}
-    head = {"format": FORMAT, "version": VERSION, "holds_training_cases": model.holds_cases}
-    written = json.dumps(head | {"checksum": checksum(body)} | body, separators=(",", ":")).encode()
-    if len(written) > MAX_MB * 10**6:
+def write_model(model: "FrozenModel") -> bytes:
+    from biopsybench.frozen.format import to_bytes
+
+    if len(written := to_bytes(model)) > MAX_MB * 10**6:
         raise InputError(f"This model is larger than a model file may be, which is {MAX_MB} MB. Train a smaller one.")
     return written
 
 
-def read_uploaded_model(content: bytes) -> FrozenModel:
-    """Try the file in a process of its own first: a few crafted numbers can ask for all of a server's memory."""
-    status, _ = run_watched(["-c", _TRIAL], content, MAX_MEMORY, MAX_SECONDS)
-    # After an ordinary refusal, reading it here gives the reason.
-    if status not in (0, 1):
-        raise InputError(f"Checking this model file takes more memory or time than any sound one needs. {_AGAIN}")
-    return read_model(content)
-
-
-def read_model(file: Path | bytes) -> FrozenModel:
-    """Return the model, once it has given its probe cases the scores that it gave them when it was frozen."""
-    parsed = _parse(file)
-    body = {part: parsed.get(part) for part in ("card", "fit", "probes")}
-    try:
-        if intact := checksum(body) == parsed.get("checksum"):
-            model = _restored(parsed)
-            agrees = _answers_as_before(model, **parsed["probes"])
-    except Exception:
-        # The file may hold anything, and the error's own text could quote the cases in it.
-        raise InputError(f"This model file is damaged, or holds a model that this version lacks. {_AGAIN}") from None
-    if not intact:
-        raise InputError(f"This model file was changed after it was written. {_AGAIN}")
-    if not agrees:
-        made_by = model.card.software.get("biopsybench", "another version")
-        raise InputError(
-            "This model failed its own check: it no longer gives its probe cases the scores that it gave when frozen. "
-            f"Use it with biopsybench {made_by}, or freeze it again."
-        )
-    return model
-
-
-def _parse(file: Path | bytes) -> dict[str, Any]:
-    if (file.stat().st_size if isinstance(file, Path) else len(file)) > MAX_MB * 10**6:
+def read_model(file: Path | bytes) -> "FrozenModel":
+    """Return the model in a file from anywhere, once it has passed its checks in a process of its own."""
+    if not isinstance(file, bytes):
+        with Path(file).open("rb") as opened:
+            file = opened.read(MAX_MB * 10**6 + 1)
+    if len(file) > MAX_MB * 10**6:
         raise InputError(f"This is larger than a model file may be, which is {MAX_MB} MB. Check that it is one.")
-    try:
-        parsed = json.loads(file.read_bytes() if isinstance(file, Path) else file)
-    except (ValueError, RecursionError):
-        parsed = None
-    if not isinstance(parsed, dict) or parsed.get("format") != FORMAT:
+    with ThreadPoolExecutor(1) as pool:
+        trial = pool.submit(run_watched, ["-c", _TRIAL], file, MAX_MEMORY, MAX_SECONDS)
+        # The trial's time goes on these same imports, so they cost nothing beside it.
+        import_module("biopsybench.fitting.estimator")
+        from biopsybench.frozen.format import from_bytes
+    status, refusal = trial.result()
+    if status:
         raise InputError(
-            "This is not a biopsybench model file, or it is cut short. "
-            "Give a file from `biopsybench freeze` or from the Freeze and validate page."
+            "Checking this model file takes more memory or time than any sound one needs. "
+            "Get a fresh copy, or freeze the model again."
         )
-    if parsed.get("version") != VERSION:
-        raise InputError("This model file is in a later format than this version reads. Upgrade biopsybench.")
-    return parsed
-
-
-def _restored(parsed: dict[str, Any]) -> FrozenModel:
-    """Refuse now what would otherwise break a page once the model is kept."""
-    card = Card.model_validate(parsed["card"])
-    entry = model_entry(card.name, card.outcome_kind)
-    entry.resolve(card.settings)
-    model = FrozenModel(card, entry.estimator.from_state(parsed["fit"]))
-    cases = made_up_cases(card.profiles, PROBES)
-    if card.spread:
-        card.spread.is_unusual(model.estimator.encoding_, cases[:1])
-    scores = model.scores(cases)
-    if scores.shape != (PROBES,) or (card.outcome_kind == "binary" and not ((scores >= 0) & (scores <= 1)).all()):
-        raise ValueError("its scores are not one risk for each case")
-    return model
-
-
-def _answers_as_before(model: FrozenModel, cases: dict[str, list[Any]], answers: dict[str, list[float]]) -> bool:
-    now = model.score_columns(pd.DataFrame({each.name: each.values(cases[each.name]) for each in model.card.profiles}))
-    return len(answers["score"]) == PROBES and all(
-        np.allclose(now[name], before, rtol=TOLERANCE, atol=TOLERANCE, equal_nan=name != "score")
-        for name, before in answers.items()
-    )
+    if refusal:
+        raise InputError(refusal.decode())
+    return from_bytes(file)

@@ -7,7 +7,8 @@ from typing import TYPE_CHECKING, Any
 from pydantic import BaseModel
 
 from biopsybench.errors import InputError
-from biopsybench.frozen.files import read_model, write_model
+from biopsybench.frozen.files import write_model
+from biopsybench.frozen.format import from_bytes
 from biopsybench.frozen.held_out import Merit, merit
 from biopsybench.frozen.validation import Prepared, validate
 from biopsybench.store.items import MAX_NAME
@@ -84,7 +85,7 @@ def _save(workspace: Workspace, model: "FrozenModel", name: str, **place: Any) -
 
 
 def open_model(workspace: Workspace, record: Record) -> "FrozenModel":
-    return read_model(workspace.blob(record.id, record.revision) or b"")
+    return from_bytes(workspace.blob(record.id, record.revision) or b"")
 
 
 def source_datasets(workspace: Workspace, card: "Card") -> dict[str, "Dataset"]:

@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from biopsybench.frozen.files import MAX_MB, read_uploaded_model
+from biopsybench.frozen.files import MAX_MB, read_model
 from biopsybench.frozen.freezing import READS_PIXELS, freezable, freeze
 from biopsybench.frozen.model import FrozenModel
 from biopsybench.store.frozen_models import keep_model
@@ -43,7 +43,7 @@ def upload_model() -> None:
     file = st.file_uploader("A model file", max_upload_size=MAX_MB)
     st.caption("A file from this page or from `biopsybench freeze`. It holds only numbers and text, and is never run.")
     if file:
-        model = held(file.file_id, lambda: read_uploaded_model(file.getvalue()))
+        model = held(file.file_id, lambda: read_model(file.getvalue()))
         st.success("It passed its own check: it gives its made-up probe cases the scores that it gave when frozen.")
         _offer(model, "Keep this model")
 

@@ -78,11 +78,11 @@ def score_file(record: Record, model: FrozenModel) -> None:
     if (given := match_inputs(model.card, cases, key)) is None:
         return
     inputs, findings = held((key, given), lambda: read_inputs(model.card, cases, given), "prepared")
-    scores = held((key, given), lambda: score_table(model, inputs), "scores")
+    scores = held((key, given), lambda: score_table(model, inputs, table.lines), "scores")
     flagged = f", and flagged {scores['flagged'].sum():,}" if "flagged" in scores else ""
-    st.subheader(f"The model scored {counted(len(scores), 'row')}{flagged}.", anchor=False)
+    st.subheader(f"The model scored {counted(len(inputs), 'row')}{flagged}.", anchor=False)
     download("Scores (CSV)", "scores.csv", lambda: to_csv(scores), item_id=record.id, type="primary")
     show_findings([*table.findings, *findings])
-    st.dataframe(scores[:ROWS_SHOWN], hide_index=True)
+    st.dataframe(scores[:ROWS_SHOWN], hide_index=True, placeholder="")
     first = f"These are the first {ROWS_SHOWN:,} rows. " * (len(scores) > ROWS_SHOWN)
     st.caption(f"{first}The last two columns count a row's inputs that are missing, or beyond those of training.")
