@@ -14,7 +14,7 @@ from collections.abc import Awaitable
 from dataclasses import dataclass, field
 from pathlib import Path
 
-import httpx
+import httpx2
 import numpy as np
 import psutil
 from websockets.exceptions import WebSocketException
@@ -56,7 +56,9 @@ def add_colleague(store: Store, name: str, result: StudyResult, studies: int = 1
 
 
 def sign_in(server: Server, name: str) -> str:
-    answer = httpx.post(f"{server.url}/sign-in", data={"name": name, "password": PASSWORD}, timeout=60, trust_env=False)
+    answer = httpx2.post(
+        f"{server.url}/sign-in", data={"name": name, "password": PASSWORD}, timeout=60, trust_env=False
+    )
     return answer.headers["set-cookie"].partition(";")[0]
 
 

@@ -83,8 +83,8 @@ def test_two_accounts_reach_each_others_work_only_while_it_is_shared(new_page, t
         click(owner, "Stop sharing")
         assert reader.request.get(shared_file).status == 404
         reader.wait_for_function("!document.body.innerHTML.includes('study of first')")
-        visit(reader, f"{site}/compare?study={study}")
-        assert NOT_SHARED in main_text(reader)
+        # Her old session, with its fragments, would have gone on to another study without a word.
+        expect(reader.get_by_text(NOT_SHARED)).to_be_visible()
 
         click(reader, "Choose another study")
         accounts.remove(accounts.find("second"))

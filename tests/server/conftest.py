@@ -21,8 +21,8 @@ async def page(request):
 
 async def stream(socket):
     await socket.accept()
-    async for _ in socket.iter_text():
-        await socket.send_text(socket.headers["x-biopsybench-people"])
+    async for asked in socket.iter_text():
+        await socket.send_text(socket.headers[f"x-biopsybench-{asked}"])
 
 
 class Lab:

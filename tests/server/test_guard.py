@@ -103,11 +103,11 @@ def test_an_open_page_is_cut_off(lab, monkeypatch, cut, asks_again):
     monkeypatch.setattr(watching, "RECHECK_SECONDS", 60 if asks_again else 0.01)
     person, browser = lab.signed_in("first")
     with browser.websocket_connect(STREAM) as socket:
-        socket.send_text("run")
+        socket.send_text("people")
         assert socket.receive_text() == person.id
         CUTS[cut](lab, person, browser, monkeypatch)
         if asks_again:
-            socket.send_text("run")
+            socket.send_text("people")
         assert socket.receive()["type"] == "websocket.close"
     assert who(browser) == ""
 
@@ -118,9 +118,27 @@ def test_an_open_page_must_start_again_when_a_share_is_lost_but_not_when_one_is_
     with browser.websocket_connect(STREAM) as socket:
         for change, answer in [(owner.share, "websocket.send"), (owner.unshare, "websocket.close")]:
             change(case.id, reader.id)
-            socket.send_text("run")
+            socket.send_text("people")
             assert socket.receive()["type"] == answer
     assert who(browser) == reader.id
+
+
+@pytest.mark.parametrize("end", ["unshare", "delete"])
+def test_a_session_cannot_be_resumed_once_a_share_was_lost_even_while_it_was_away(lab, end):
+    owner, (reader, browser) = lab.store.workspace(lab.signed_in("first")[0].id), lab.signed_in("second")
+    case, hers = owner.save_record("belief case", "slide", {}), lab.store.workspace(reader.id)
+
+    def standing(**headers):
+        with browser.websocket_connect(STREAM, headers=headers) as socket:
+            socket.send_text("standing")
+            return socket.receive_text()
+
+    at_first = standing()
+    owner.share(case.id, reader.id)
+    hers.delete(hers.save_record("belief case", "her own", {}).id)
+    assert standing() == at_first
+    owner.unshare(case.id, reader.id) if end == "unshare" else owner.delete(case.id)
+    assert standing(**{"X-Biopsybench-Standing": at_first}) != at_first
 
 
 def test_health_needs_no_account_and_notices_that_training_has_stopped(lab):

@@ -1,4 +1,4 @@
-import httpx
+import httpx2
 import pytest
 
 from tests.server.provider import CLIENT, running_provider
@@ -25,7 +25,7 @@ def make_connected(make_lab, provider):
 def way_back(browser, subject, **changed):
     """Sign in at the provider, and return where it sends the browser."""
     departure = browser.get("/sign-in/provider?next=compare", follow_redirects=False).headers["location"]
-    return httpx.get(httpx.URL(departure).copy_merge_params(changed), headers={"X-Subject": subject}).headers[
+    return httpx2.get(httpx2.URL(departure).copy_merge_params(changed), headers={"X-Subject": subject}).headers[
         "location"
     ]
 
@@ -66,7 +66,7 @@ def test_an_answer_counts_only_in_the_browser_that_asked_for_it(make_connected):
     lab = make_connected(oidc_groups="lab")
     asker = lab.browser()
     link = way_back(asker, "s1")
-    assert httpx.URL(link).params["code"]
+    assert httpx2.URL(link).params["code"]
     assert lab.browser().get(link).status_code == 401
     assert asker.get(way_back(asker, "s1", nonce="another")).status_code == 401
     assert asker.get(way_back(asker, "s1", scope="refused")).status_code == 401

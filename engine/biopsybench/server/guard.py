@@ -15,8 +15,9 @@ from biopsybench.server import identity, reach
 from biopsybench.server.site import Site
 from biopsybench.server.watching import Standing, WatchedSocket
 
-# .streamlit/config.toml maps this header to `st.user`, which also stops one person resuming another's session.
-PEOPLE_HEADER = b"x-biopsybench-people"
+# .streamlit/config.toml maps these to `st.user`, and Streamlit resumes a session only if both are as they were.
+# So nobody resumes another's, nor her own once its fragments and state may hold what she can no longer open.
+_PEOPLE, _STANDING = b"x-biopsybench-people", b"x-biopsybench-standing"
 
 # Streamlit hands media to anyone who has the address, and its metrics describe everybody's sessions.
 _CLOSED = ("/media/", "/_stcore/metrics", "/_stcore/agent/", "/auth/")
@@ -47,13 +48,15 @@ class Guard:
             return await refusal(scope, receive, send)
 
         # Origin has been checked. Shown one it did not know, Streamlit would ask the internet for our address.
-        headers = [(name, value) for name, value in scope["headers"] if name not in (PEOPLE_HEADER, b"origin")]
-        headers.append((PEOPLE_HEADER, " ".join(person.id for person in people.values()).encode()))
+        headers = [(name, value) for name, value in scope["headers"] if name not in (_PEOPLE, _STANDING, b"origin")]
+        headers.append((_PEOPLE, " ".join(person.id for person in people.values()).encode()))
         scope = {**scope, "headers": headers, "state": {**scope.get("state", {}), "site": site, "people": people}}
         if scope["type"] == "http":
             welcome = not people and reach.is_local(site, request) and not path.startswith("/static/")
             return await self.app(scope, receive, _finishing(site, request, send, welcome_guest=welcome))
-        socket = WatchedSocket(receive, send, Standing(site, request, people).holds)
+        standing = Standing(site, request, people)
+        headers.append((_STANDING, b"%d" % await asyncio.to_thread(standing.begin)))
+        socket = WatchedSocket(receive, send, standing.holds)
         try:
             await self.app(scope, socket.receive, socket.send)
         finally:

@@ -25,7 +25,7 @@ def next_page(request: Request) -> str:
 
 def enter(request: Request, person: Person, page: str = "") -> Response:
     site = request.state.site
-    log.info("Signed in: person %s from %s", person.id, _address(request))
+    log.info("Signed in: %r from %s", person.name, _address(request))
     return identity.admit(site, request, RedirectResponse(f"{site.base}/{page}", 303), person)
 
 

@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import Callable
+from contextlib import suppress
 
 from starlette.requests import HTTPConnection
 from starlette.status import WS_1008_POLICY_VIOLATION
@@ -12,6 +13,7 @@ from biopsybench.server import identity
 from biopsybench.server.site import Site
 from biopsybench.store.access import Person
 from biopsybench.store.audit import Event
+from biopsybench.store.workspace import Workspace
 
 RECHECK_SECONDS = 1.0
 
@@ -21,22 +23,28 @@ class Standing:
 
     def __init__(self, site: Site, request: HTTPConnection, people: dict[identity.Role, Person]) -> None:
         self._site, self._request, self._people = site, request, people
+        self._workspace = Workspace(site.store, next(iter(people.values()))) if people else None
         self._borrowed: frozenset[str] = frozenset()
         self._latest: list[Event] = []
 
+    def begin(self) -> int:
+        """Note her shares, and return a mark that differs from an earlier page's if she may have lost one since."""
+        with suppress(InputError):  # She was removed this very moment, and `holds` will say so.
+            # In this order, any loss either changes the mark or is seen by `holds`.
+            if self._workspace and self._has_lost_no_share():
+                return self._workspace.last_withdrawal()
+        return 0
+
     def holds(self) -> bool:
-        return identity.identify(self._site, self._request) == self._people and self._has_lost_no_share()
+        with suppress(InputError):
+            return identity.identify(self._site, self._request) == self._people and self._has_lost_no_share()
+        return False
 
     def _has_lost_no_share(self) -> bool:
-        person = next(iter(self._people.values()), None)
         # Every change of sharing enters the audit record, whose last line is quicker to read than her shares.
-        if person is None or (latest := self._site.store.audit(1)) == self._latest:
+        if self._workspace is None or (latest := self._site.store.audit(1)) == self._latest:
             return True
-        before, self._latest = self._borrowed, latest
-        try:
-            self._borrowed = self._site.store.workspace(person.id).shared_with_me()
-        except InputError:  # She was removed this very moment.
-            return False
+        before, self._borrowed, self._latest = self._borrowed, self._workspace.shared_with_me(), latest
         return before <= self._borrowed
 
 

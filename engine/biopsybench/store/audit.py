@@ -5,10 +5,11 @@ from datetime import datetime
 from pathlib import PurePath
 from typing import Protocol
 
-from sqlalchemy import Connection, insert, select
+from sqlalchemy import Connection, func, insert, select
 
 from biopsybench.store.schema import events
 
+DELETED, STOPPED_SHARING = "deleted", "stopped sharing"
 # A record may be named after a patient, and this record is never erased.
 _NAMED_KINDS = ("dataset", "study")
 
@@ -45,8 +46,14 @@ def note_export(connection: Connection, person: str, filename: str, item: Subjec
     note(connection, person, "exported", item, f"a {PurePath(filename).suffix} file" if unnamed else filename)
 
 
-def read_events(connection: Connection, limit: int | None, offset: int = 0, item_id: str | None = None) -> list[Event]:
+def read_events(connection: Connection, limit: int | None, item_id: str | None = None) -> list[Event]:
     query = select(*(events.c[each.name] for each in fields(Event))).order_by(events.c.id.desc())
     if item_id is not None:
         query = query.where(events.c.item_id == item_id)
-    return [Event(*row) for row in connection.execute(query.limit(limit).offset(offset))]
+    return [Event(*row) for row in connection.execute(query.limit(limit))]
+
+
+def last_withdrawal(connection: Connection, person: str) -> int:
+    """Return a number that rises whenever somebody else deletes something or stops sharing it."""
+    taking = events.c.action.in_([DELETED, STOPPED_SHARING]), events.c.person != person
+    return connection.scalar(select(func.max(events.c.id)).where(*taking)) or 0

@@ -66,10 +66,10 @@ class Store:
         with self.database.writing() as connection:
             note(connection, person, action, detail=detail)
 
-    def audit(self, limit: int | None = 100, offset: int = 0) -> list[Event]:
+    def audit(self, limit: int | None = 100) -> list[Event]:
         """Return everyone's actions, newest first. For administrators."""
         with self.database.reading() as connection:
-            return read_events(connection, limit, offset)
+            return read_events(connection, limit)
 
     def storage_by_person(self) -> dict[str, int]:
         with self.database.reading() as connection:
