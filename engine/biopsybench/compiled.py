@@ -16,6 +16,8 @@ if "NUMBA_CACHE_DIR" not in os.environ and not os.access(Path(__file__).parent, 
 
 def kernel(**options: Any) -> Callable[[Callable[..., Any]], Any]:
     """Compile a function once per installation. It releases the GIL, and divides by zero as NumPy does."""
-    from numba import njit
+    from numba import config, njit
 
+    # numba may have been imported, and have read its settings, before the folder above was chosen.
+    config.reload_config()
     return njit(**{"cache": True, "nogil": True, "error_model": "numpy", **options})

@@ -13,6 +13,23 @@ print(len(advance.stats.cache_misses), any(report.waiting_for for report in repo
 """
 
 
+READ_ONLY = """
+import os, numba
+os.access = lambda *_: False
+from biopsybench.prognosis.pairs import _sweep
+print(_sweep.stats.cache_path)
+"""
+
+
+@pytest.mark.slow
+def test_a_read_only_installation_caches_in_its_home_whatever_was_imported_first(tmp_path):
+    environment = os.environ | {"BIOPSYBENCH_HOME": str(tmp_path)}
+    environment.pop("NUMBA_CACHE_DIR", None)
+    assert subprocess.check_output([sys.executable, "-c", READ_ONLY], env=environment, text=True).startswith(
+        str(tmp_path / "compiled")
+    )
+
+
 @pytest.mark.slow
 def test_workers_that_start_together_compile_once_and_say_so(tmp_path):
     environment = os.environ | {"NUMBA_CACHE_DIR": str(tmp_path)}
