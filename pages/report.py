@@ -2,12 +2,17 @@
 
 import streamlit as st
 
+from pages.widgets.compare.other_studies import choose_other_studies
 from pages.widgets.pickers import pick_study
 
 st.title("What can you take away from this study?")
-info, result = pick_study()
+line = st.container(horizontal=True, vertical_alignment="bottom")
+with line.container():
+    info, result = pick_study()
+with line.popover("Add studies"):
+    others = choose_other_studies(info)
 
 # An empty page need not wait for these.
 from pages.widgets.report import show_report  # noqa: E402
 
-show_report(info, result)
+show_report(info, result, others)

@@ -9,7 +9,7 @@ from streamlit.delta_generator import DeltaGenerator
 
 from biopsybench.errors import InputError
 from biopsybench.evaluation import sample_size as riley
-from biopsybench.studies.learning import is_learning_curve
+from biopsybench.reports.cases import lesion_outcomes
 from biopsybench.tables.schema import Words
 from pages.widgets.pickers import PickedDataset
 from pages.widgets.session import workspace
@@ -52,21 +52,21 @@ def show_sample_size(picked: PickedDataset | None) -> None:
         events = f"{ceil(needed * share):,} {words.positive_plural}"
         st.subheader(plain(f"At least {needed:,} {words.units}, with about {events} among them."), anchor=False)
         if dataset:
-            have = len(np.unique(dataset.lesions))
-            verdict = "which is enough" if have >= needed else f"so they need {needed - have:,} more"
+            have = len(lesion_outcomes(dataset))
+            verdict = "which is enough for a regression" if have >= needed else f"so they need {needed - have:,} more"
             st.markdown(f"These data have {have:,}, {verdict}.")
         cells = {"Criterion": CRITERIA, "Cases needed": [f"{size:,}" for size in sizes]}
         show_table(pd.DataFrame(cells), "Riley's three criteria")
         st.caption(
             f"By Riley and others (BMJ 2020), with a Cox–Snell R² of {r2:.3f}. This is the least for building a "
-            "regression. Flexible models need more, and so does placing a threshold that misses only 2% of cancers."
+            "regression. Flexible models need more, and so does placing a threshold that misses very few."
         )
 
 
 def _binary(
     picked: PickedDataset | None, parameters: int, column: DeltaGenerator, key: str
 ) -> tuple[riley.Sizes, float, float]:
-    known = float(picked.dataset.cases.groupby("lesion")["truth"].max().mean()) if picked else 0.3
+    known = float(lesion_outcomes(picked.dataset).mean()) if picked else 0.3
     start = min(max(round(100 * known, 1), 0.1), 99.9)
     label = "Of 100 cases, how many have the outcome?"
     share = column.number_input(label, 0.1, 99.9, start, 1.0, "%g", key=f"{key} share", persist_state="session") / 100
@@ -130,10 +130,11 @@ def _strength(highest: float, key: str, prevalence: float | None = None, auc: tu
 def _held_out_auc(picked: PickedDataset) -> tuple[float, str] | None:
     """Return the lower limit of the newest study's AUC, which errs towards asking for more cases."""
     finished = workspace().studies(status="finished", dataset_id=picked.info.id)
-    info = next((each for each in finished if not is_learning_curve(each.study)), None)
+    info = next((each for each in finished if not each.study.is_learning_curve), None)
     if info is None or not (result := workspace().result(info.id)).labels:
         return None
     comparison = result.comparison()
     lower = float(comparison.metrics().set_index(["model", "metric"]).loc[(comparison.main, "auc"), "lower"])
-    source = f"To be cautious, it starts at the lower limit of {comparison.main}'s AUC in “{info.name}”, up to 0.95."
+    source = f"To be cautious, it starts at the lower limit of {comparison.main}'s AUC in “{info.name}”"
+    source += ", or rather at 0.95." if lower > 0.95 else "."
     return (min(round(lower, 3), 0.95), source) if lower >= 0.51 else None

@@ -8,7 +8,7 @@ from PIL import Image
 
 from biopsybench.figures import style
 from biopsybench.figures.marks import line
-from biopsybench.figures.printing import picture, redrawn
+from biopsybench.figures.printing import Picture
 from biopsybench.figures.usefulness import outcomes_figure
 from biopsybench.tables.schema import Words
 
@@ -24,15 +24,15 @@ def curves():
 
 
 def test_lines_keep_their_points_colours_and_range(curves):
-    (axes,) = redrawn(curves).axes
+    (axes,) = Picture(curves).sheet.axes
     assert [list(each.get_ydata()) for each in axes.lines] == [[0.1, 0.6, 0.9], [0.2, 0.3, 0.4]]
     assert axes.lines[1].get_color() == style.colour("dgp") and axes.get_ylim() == (0, 1)
 
 
 def test_the_files_suit_a_journal_and_names_stay_text(curves):
-    texts = set(ElementTree.fromstring(picture(curves, "svg")).itertext())
+    texts = set(ElementTree.fromstring(Picture(curves).file("svg")).itertext())
     assert {NAME, "Across", "100%"} <= texts
-    image = Image.open(io.BytesIO(picture(curves, "png")))
+    image = Image.open(io.BytesIO(Picture(curves).file("png")))
     assert image.info["dpi"][0] == pytest.approx(600, abs=0.1) and image.width / 600 * 25.4 == pytest.approx(
         170, abs=0.1
     )
@@ -41,7 +41,9 @@ def test_the_files_suit_a_journal_and_names_stay_text(curves):
 def test_panels_keep_their_bars_in_order_with_their_intervals():
     columns = {"spared": [90, 30], "spared_lower": [50, 20], "spared_upper": [140, 45]}
     columns |= {"missed": [5, 4], "missed_lower": [1, 2], "missed_upper": [11, 9]}
-    left, right = redrawn(outcomes_figure(pd.DataFrame({"model": ["gp", "radiologist"], **columns}), Words())).axes
+    left, right = Picture(
+        outcomes_figure(pd.DataFrame({"model": ["gp", "radiologist"], **columns}), Words())
+    ).sheet.axes
     assert [bar.get_width() for bar in left.patches] == [90, 30] and left.yaxis_inverted()
     assert [label.get_text() for label in left.get_yticklabels()] == ["gp", "radiologist"]
     assert np.array(right.collections[0].get_segments())[:, :, 0].tolist() == [[1, 11], [2, 9]]

@@ -13,9 +13,10 @@ from biopsybench.evaluation.rule import Rule
 from biopsybench.frozen.freezing import freeze
 from biopsybench.frozen.validation import prepare, validate
 from biopsybench.jobs.run import run_study
-from biopsybench.reports import cases, study
+from biopsybench.reports import cases
 from biopsybench.reports.checklist import OPEN
-from biopsybench.reports.document import Reading
+from biopsybench.reports.document import Figure, Table
+from biopsybench.reports.reading import Reading
 from biopsybench.reports.rendering import report_html
 from biopsybench.reports.study import study_report
 from biopsybench.studies.outside_scores import scores_as_study
@@ -49,10 +50,6 @@ def quick(dataset, *models, settings=(), tune=False, **split):
     return run_study(dataset, Study(models=choose_models(models or ["logistic"], settings, tune), split=plan))
 
 
-def section(report, title):
-    return next(each.blocks for each in report.sections if each.title == title)
-
-
 def failing(result, *labels):
     units = [
         each.model_copy(update={"failure": "Row 7 holds SECRET."}) if each.unit.model in labels else each
@@ -84,14 +81,14 @@ def clinic():
 def test_the_report_has_every_part_and_needs_nothing_else(demonstration):
     report = study_report(demonstration, "A study")
     page = Page(report_html(report))
-    titles = {each.title for each in report.sections}
+    titles = set(report.sections)
     assert {"Cases", "Results", "The fitted models", "Methods", "Limitations", "TRIPOD+AI checklist"} <= titles
     assert demonstration.comparison().headline().answer in page.text
     assert demonstration.fitted("gp").formula_ in page.text
     assert len(page.addresses) == len(report.figures) == len({each.name for each in report.figures})
     assert all(address.startswith("data:image/svg+xml") for address in page.addresses)
     assert not page.tags & {"script", "link", "iframe"}
-    answers = section(report, "TRIPOD+AI checklist")[0].cells.set_index("Item")["In this study"]
+    answers = report.sections["TRIPOD+AI checklist"][0].cells.set_index("Item")["In this study"]
     assert len(answers) == 52
     assert {re.match(r"\d+", item)[0] for item in answers.index} == set(map(str, range(1, 28)))
     assert answers["17"] == OPEN and "10-fold" in answers["12a"] and "830" in answers["21"]
@@ -109,7 +106,7 @@ def test_the_flow_and_the_first_table_count_each_lesion_once(clinic):
     assert list(table.columns[2:]) == ["All (n = 39)", "Benign (n = 20)", "Malignant (n = 19)"]
     # The benign women are 40, 42 … 78, and one malignant woman's age is unreadable.
     assert table.iloc[0, 3] == "59 (49.5 to 68.5)"
-    assert table.iloc[1, 1:].tolist() == ["missing", "1 (3%)", "0 (0%)", "1 (5%)"]
+    assert table.iloc[1, 1:].tolist() == ["missing", "1 (2.6%)", "0 (0.0%)", "1 (5.3%)"]
 
 
 def test_markup_stays_text_and_rows_stay_out_unless_asked_for(clinic, monkeypatch):
@@ -121,10 +118,10 @@ def test_markup_stays_text_and_rows_stay_out_unless_asked_for(clinic, monkeypatc
     assert not any(private in page.text for private in (pseudonym, "HOSP", "fiftyy", "Every case"))
 
     asked = study_report(result, "With rows", with_rows=True)
-    rows = section(asked, "Every case")[0].cells
+    rows = asked.sections["Every case"][0].cells
     assert asked.holds_rows and len(rows) == 77 and pseudonym in rows["patient_id"].tolist()
     assert rows["Score of logistic"].iloc[0] == f"{result.predictions['score'].iloc[0]:.3f}"
-    monkeypatch.setattr(study, "MOST_ROWS", 50)
+    monkeypatch.setattr(cases, "MOST_ROWS", 50)
     with pytest.raises(InputError, match="at most 50 rows"):
         study_report(result, "Too many", with_rows=True)
 
@@ -175,3 +172,52 @@ def test_a_censored_study_has_its_own_results():
     report = study_report(quick(load_example("gbsg_harmonised"), "cox"), "Prognosis")
     text = Page(report_html(report)).text
     assert "686" in text and "oncordance" in text and "spared" not in text
+
+
+def written(report):
+    blocks = [block for part in report.sections.values() for block in part]
+    return " ".join(
+        block.cells.to_csv() + block.caption if isinstance(block, Table) else str(block)
+        for block in blocks
+        if not isinstance(block, Figure)
+    )
+
+
+def test_a_few_patients_category_site_or_age_is_not_given_away():
+    rng = np.random.default_rng(0)
+    table = pd.DataFrame({"age": rng.integers(30, 80, 90), "diagnosis": ["malignant", "benign"] * 45})
+    table["job"] = ["ASTRONAUT"] * 3 + ["teacher", "nurse", "driver"] * 29
+    table["hospital"] = ["North"] * 44 + ["South"] * 44 + ["ISLAND"] * 2
+    table["weight"] = [81.5, 62.5, 77.5, 58.5] + [None] * 86
+    choices = Choices(site="hospital", inputs=("age", "job", "weight"))
+    result = quick(build_dataset(read_table(table.to_csv(index=False).encode(), "jobs.csv"), choices))
+    text = written(study_report(result, "x"))
+    assert "job rare category 1" in text and "North" in text and "Groups of fewer than 5 are left out" in text
+    assert "ASTRONAUT" not in text.upper() and "ISLAND" not in text.upper() and "too few,too few,too few" in text
+    assert "job ASTRONAUT" in written(study_report(result, "x", with_rows=True))
+
+
+def test_a_lesion_has_one_category_throughout_the_report(clinic):
+    lower = clinic.cells["BI-RADS"].mask(clinic.cells.index % 2 == 1, "3")
+    dataset = replace(clinic, cells=clinic.cells.assign(**{"BI-RADS": lower}))
+    first = cases.characteristics(dataset).set_index("Value").iloc[:, 1]
+    for category, count in quick(dataset).comparison().category_rates()[["category", "n"]].to_numpy():
+        assert first[category].startswith(f"{count:.0f} (")
+
+
+def test_added_studies_join_the_results_and_keep_their_own_methods():
+    dataset = signal()
+    beside = {"Five folds": quick(dataset, folds=5), "Vendor": scores_as_study(dataset, ["noise"])}
+    report = study_report(quick(dataset), "x", beside=beside)
+    assert report.sections["Results"][0].cells["Model"].tolist() == ["logistic", "logistic (Five folds)", "noise"]
+    assert "3-fold" in report.methods[1]
+    assert "appears as logistic (Five folds)" in report.methods[3] and "5-fold" in report.methods[3]
+    assert "appears as noise" in report.methods[5] and "Nothing was trained here" in report.methods[5]
+    assert "If their model ever saw these cases" in written(report)
+
+
+def test_the_second_look_and_the_margin_are_the_chosen_ones(clinic):
+    result = quick(clinic)
+    assert "could clear lesions of category 4" in written(study_report(result, "x"))
+    text = written(study_report(result, "x", Reading(downgrade=(), margin=0.1)))
+    assert "second look" not in text and "margin of 10 points" in text and "more than 10 points" in text

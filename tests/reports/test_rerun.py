@@ -3,9 +3,10 @@ import json
 import pandas as pd
 import pytest
 
+from biopsybench.figures.printing import Picture
 from biopsybench.jobs.run import run_study
 from biopsybench.reports.bundle import Bundle
-from biopsybench.reports.document import Reading
+from biopsybench.reports.reading import Reading
 from biopsybench.reports.recipe import Recipe
 from biopsybench.studies.outside_scores import given_scores
 from biopsybench.tables.choices import Choices
@@ -43,7 +44,7 @@ def test_a_bundle_reruns_to_the_same_files(run_cli, first, tmp_path):
 
 
 def test_a_prognosis_reruns_at_its_own_horizon(run_cli, tmp_path, monkeypatch):
-    monkeypatch.setattr("biopsybench.reports.rendering.picture", lambda figure, kind: b"")
+    monkeypatch.setattr(Picture, "file", lambda picture, kind: b"")
     file, options = example_path("gbsg_harmonised"), ["--workers", 1, "--report", "--out"]
     assert (
         run_cli("prognosis", file, "--models", "cox", "--folds", 3, "--horizon", 2, *options, tmp_path).returncode == 0
@@ -93,7 +94,7 @@ def test_with_its_rows_a_bundle_reruns_alone(run_cli, first, tmp_path, mammograp
 
 
 def test_scores_in_the_file_rerun_from_it_and_joined_ones_need_their_rows(run_cli, tmp_path, mammographic, monkeypatch):
-    monkeypatch.setattr("biopsybench.reports.rendering.picture", lambda figure, kind: b"")
+    monkeypatch.setattr(Picture, "file", lambda picture, kind: b"")
     options = ["--scores", "age", "--threshold", 50, "--seed", 3, "--report", "--out", tmp_path]
     assert run_cli("score", FILE, *options).returncode == 0
     assert run_cli("rerun", tmp_path / "study.json", FILE, "--out", tmp_path / "again").returncode == 0

@@ -20,7 +20,15 @@ _DASHES = {
     "longdash": (8, 2),
     "longdashdot": (8, 2, 1, 2),
 }
-_SYMBOLS = {"diamond": "D", "square": "s", 1: "s", 2: "D", 3: "P", 4: "X", 5: "^", 6: "v", 7: "<"}
+_SYMBOLS = {
+    "diamond": "D",
+    "square": "s",
+    "triangle-up": "^",
+    "triangle-down": "v",
+    "cross": "P",
+    "x": "X",
+    "star": "*",
+}
 _STEPS = {"hv": "steps-post", "vh": "steps-pre"}
 
 

@@ -6,17 +6,22 @@ It draws what reports use: lines, steps, bands, points, bars, error bars, rectan
 import io
 import threading
 import warnings
-from typing import Any, Literal
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import cached_property
+from typing import Any
 
 import matplotlib
 import plotly.graph_objects as go
 from matplotlib.figure import Figure
+from matplotlib.layout_engine import ConstrainedLayoutEngine
 
 from biopsybench.figures.printed_panel import Panel, plain
 
 # Two columns of a journal, and the resolution that journals ask of line art.
 WIDTH_INCHES = 170 / 25.4
 DOTS_PER_INCH = 600
+KINDS: dict[str, dict[str, Any]] = {"svg": {"metadata": {"Date": None}}, "png": {"pil_kwargs": {"compress_level": 3}}}
 _PIXELS_PER_INCH = 118
 _LONGEST_LEGEND_ROW = 90
 _STYLE: dict[Any, Any] = {
@@ -35,16 +40,36 @@ _STYLE: dict[Any, Any] = {
 _one_at_a_time = threading.Lock()
 
 
-def picture(figure: go.Figure, kind: Literal["svg", "png"]) -> bytes:
-    file = io.BytesIO()
+@contextmanager
+def _drawing() -> Iterator[None]:
     with _one_at_a_time, matplotlib.rc_context(_STYLE), warnings.catch_warnings():
         # A warning about a missing letter would put a user's text in the log.
         warnings.simplefilter("ignore", UserWarning)
-        redrawn(figure).savefig(file, format=kind, dpi=DOTS_PER_INCH, metadata={"Date": None} if kind == "svg" else {})
-    return file.getvalue()
+        yield
 
 
-def redrawn(figure: go.Figure) -> Figure:
+class Picture:
+    """Lays a figure out once, and keeps each file that is asked for."""
+
+    def __init__(self, figure: go.Figure) -> None:
+        self._figure = figure
+        self._files: dict[str, bytes] = {}
+
+    @cached_property
+    def sheet(self) -> Figure:
+        with _drawing():
+            return _redrawn(self._figure)
+
+    def file(self, kind: str) -> bytes:
+        if kind not in self._files:
+            sheet, file = self.sheet, io.BytesIO()
+            with _drawing():
+                sheet.savefig(file, format=kind, dpi=DOTS_PER_INCH, **KINDS[kind])
+            self._files[kind] = file.getvalue()
+        return self._files[kind]
+
+
+def _redrawn(figure: go.Figure) -> Figure:
     layout = figure.layout
     sheet = Figure(figsize=(WIDTH_INCHES, (layout.height or 420) / _PIXELS_PER_INCH), layout="constrained")
     panels = _panels(sheet, figure)
@@ -56,8 +81,12 @@ def redrawn(figure: go.Figure) -> Figure:
             add(panels.get(named) or next(iter(panels.values())), mark)
     keys = {plain(name): handle for panel in panels.values() for name, handle in panel.keys}
     if layout.showlegend or (layout.showlegend is None and len(keys) > 1):
-        across = max(1, _LONGEST_LEGEND_ROW // (max(map(len, keys), default=0) + 7))
-        sheet.legend(keys.values(), keys, loc="outside upper center", ncols=across, frameon=False, handlelength=3)
+        widths = [len(name) + 7 for name in keys]
+        across = len(keys) if sum(widths) <= _LONGEST_LEGEND_ROW else _LONGEST_LEGEND_ROW // max(widths)
+        sheet.legend(keys.values(), keys, loc="outside upper center", ncols=across or 1, frameon=False, handlelength=3)
+    # Left on, the layout would make every save draw the figure twice.
+    ConstrainedLayoutEngine().execute(sheet)
+    sheet.set_layout_engine(None)
     return sheet
 
 

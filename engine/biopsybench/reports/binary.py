@@ -13,7 +13,9 @@ from biopsybench.figures.roc import roc_figure
 from biopsybench.figures.usefulness import outcomes_figure
 from biopsybench.prose import INTERVAL
 from biopsybench.reports import binary_methods
-from biopsybench.reports.document import Block, Bullets, Figure, KeyNumber, Reading, Results, Section, Table
+from biopsybench.reports.document import Block, Bullets, Figure, KeyNumber, Results, Table
+from biopsybench.reports.privacy import large_groups
+from biopsybench.reports.reading import Reading
 from biopsybench.studies.results import StudyResult
 
 ON_FIRST_PAGE = 6
@@ -41,33 +43,31 @@ def results(result: StudyResult, reading: Reading) -> Results:
     overview = Figure(
         "spared-and-missed", "What each would spare and miss, with 95% intervals.", outcomes_figure(leading, words)
     )
-    at_threshold = Table("Each at its threshold, with 95% intervals.", tables.decisions_table(decisions, words))
-    subgroups = _subgroups(result, comparison, rule)
-    sections = [
-        Section("Results", [at_threshold, *_ranking(comparison, rule, reading)]),
-        Section(f"Beside the {words.reader}", _beside_reader(comparison, rule) if comparison.reader else []),
-        Section("Calibration and usefulness", _usefulness(comparison)),
-        Section("Subgroups", subgroups),
-    ]
     figures = (headline.spared, tables.COUNT), (headline.missed, tables.COUNT), (headline.risk, tables.SHARE)
     numbers = [
         KeyNumber(label, estimate.text(shown, INTERVAL))
         for label, (estimate, shown) in zip(headline.labels, figures, strict=True)
     ]
-    answered = result.study.main not in result.failures
+    thresholds = binary_methods.thresholds(comparison, rule)
+    downgrade = comparison.default_downgrade if reading.downgrade is None else reading.downgrade
     return Results(
         question=f"Would a model spare {words.procedures} without missing {words.positive_plural}?",
-        answer=headline.answer if answered else "The main model failed, so this study has no headline.",
-        numbers=numbers if answered else [],
-        summary=[" ".join(headline.sentences[1:]), overview] if answered else [overview],
+        answer=headline.answer,
+        in_short=headline.in_short,
+        numbers=numbers,
+        summary=[" ".join(headline.sentences[1:]), overview],
         cautions=headline.cautions,
-        sections=sections,
-        methods=[binary_methods.thresholds(comparison, rule), binary_methods.statistics(comparison, reading)],
+        outline={
+            "Results": lambda: _ranking(comparison, rule, reading),
+            f"Beside the {words.reader}": lambda: _beside_reader(comparison, rule, downgrade, reading.margin),
+            "Calibration and usefulness": lambda: _usefulness(comparison),
+            "Subgroups": lambda: _subgroups(result, comparison, rule),
+        },
+        methods=[thresholds, binary_methods.statistics(comparison, reading, downgrade)],
         limitations=comparison.notes(),
         checklist={
             "12e": "Discrimination, counts at a threshold and, for probabilities, calibration and net benefit.",
-            "15": binary_methods.thresholds(comparison, rule),
-            "23a": "See Results" + (" and Subgroups." if subgroups else ". Add any subgroups that matter."),
+            "15": thresholds,
         },
     )
 
@@ -81,6 +81,7 @@ def _ranking(comparison: Comparison, rule: Rule, reading: Reading) -> list[Block
     names = ["auc", area_name(reading.sensitivities), specificity_name(reading.target)]
     explained = " ".join(f"{metric_label(name)}: {metric_help(name)}" for name in names)
     blocks: list[Block] = [
+        Table("Each at its threshold, with 95% intervals.", tables.decisions_table(marks, words)),
         Figure(
             "roc",
             f"ROC curves, with the 95% band of {comparison.main}. Dots mark the thresholds, and the grey strip is "
@@ -96,24 +97,26 @@ def _ranking(comparison: Comparison, rule: Rule, reading: Reading) -> list[Block
     return blocks
 
 
-def _beside_reader(comparison: Comparison, rule: Rule) -> list[Block]:
+def _beside_reader(comparison: Comparison, rule: Rule, downgrade: tuple[str, ...], margin: float) -> list[Block]:
+    if not comparison.reader:
+        return []
     words, main = comparison.words, comparison.main
-    paired, rates = comparison.against_reader(rule), comparison.category_rates()
+    paired, rates = comparison.against_reader(rule, margin), comparison.category_rates()
     blocks: list[Block] = [
         " ".join(paired["sentence"][paired["model"] == main]),
         Table(f"Each model against the {words.reader}.", tables.against_reader_table(paired, words)),
     ]
-    if comparison.default_downgrade:
-        second = comparison.second_look(rule)
+    if downgrade:
+        second = comparison.second_look(rule, downgrade, margin)
         blocks += [
             " ".join(second["sentence"][second["model"] == main]),
             Table(
                 f"A second look: her decision stands, except that the model may downgrade category "
-                f"{' or '.join(comparison.default_downgrade)}.",
+                f"{' or '.join(downgrade)}.",
                 tables.against_reader_table(second, words, "With a second look"),
             ),
         ]
-    by_category = comparison.birads(rule)
+    by_category = comparison.birads(rule, ())
     within = by_category[by_category["reading"] == "within"].sort_values("category", kind="stable")
     headings = tables.count_headings(words)
     for measure, title in {"sensitivity": headings["tp"], "specificity": headings["tn"]}.items():
@@ -143,15 +146,16 @@ def _usefulness(comparison: Comparison) -> list[Block]:
 
 def _subgroups(result: StudyResult, comparison: Comparison, rule: Rule) -> list[Block]:
     """Report by site and by age, which need no choosing after the results are known."""
-    dataset, blocks = result.dataset, []
+    dataset, main = result.dataset, comparison.main
+    blocks: list[Block] = []
     for column in dataset.schema.columns:
-        if column.role == "site" or (column.role == "input" and column.name.lower() == "age"):
+        is_age = column.role == "input" and column.name.lower() == "age" and column.name != main
+        if column.role == "site" or is_age:
             values = dataset.values(column)
             if column.kind == "number" or 1 < values.nunique() <= MOST_GROUPS:
                 found = comparison.subgroups(values, rule)
-                cells = tables.counts_table(
-                    found[found["model"] == comparison.main], comparison.words, "group", "Group"
-                )
-                caption = f"{comparison.main} by {column.name}, at its overall threshold, with 95% intervals."
-                blocks.append(Table(caption, cells.drop(columns="Model")))
-    return list(blocks)
+                shown, note = large_groups(found[found["model"] == main])
+                cells = tables.counts_table(shown, comparison.words, "group", "Group").drop(columns="Model")
+                caption = f"{main} by {column.name}, at its overall threshold, with 95% intervals.{note}"
+                blocks += [Table(caption, cells)] * bool(len(cells))
+    return blocks

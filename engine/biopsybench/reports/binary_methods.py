@@ -2,10 +2,9 @@
 
 from biopsybench.evaluation.comparison import Comparison
 from biopsybench.evaluation.panel import THRESHOLD_FOLDS
-from biopsybench.evaluation.reader import MARGIN
 from biopsybench.evaluation.rule import SENSITIVITY_WITHOUT_READER, Rule
 from biopsybench.prose import listing, percent
-from biopsybench.reports.document import Reading
+from biopsybench.reports.reading import Reading
 
 
 def thresholds(comparison: Comparison, rule: Rule) -> str:
@@ -32,7 +31,7 @@ def thresholds(comparison: Comparison, rule: Rule) -> str:
     return " ".join(sentences)
 
 
-def statistics(comparison: Comparison, reading: Reading) -> str:
+def statistics(comparison: Comparison, reading: Reading, downgrade: tuple[str, ...]) -> str:
     words, (low, high) = comparison.words, reading.sensitivities
     sentences = [
         f"Discrimination was measured on the pooled scores by the AUC, the partial AUC over sensitivities of "
@@ -60,7 +59,12 @@ def statistics(comparison: Comparison, reading: Reading) -> str:
     if comparison.reader:
         sentences.append(
             f"Differences from the {words.reader} in sensitivity and specificity are paired, with a "
-            f"non-inferiority margin of {100 * MARGIN:g} points."
+            f"non-inferiority margin of {100 * reading.margin:g} points."
+        )
+    if downgrade:
+        sentences.append(
+            f"In a second look, the {words.reader}'s decision stood, except that a model could clear "
+            f"{words.units} of category {' or '.join(downgrade)}."
         )
     if comparison.reader and reading.zero_positive:
         sentences.append("Category 0 counted as flagged.")

@@ -9,7 +9,7 @@ from pydantic import BaseModel, ConfigDict, ValidationError
 
 from biopsybench.errors import InputError
 from biopsybench.imaging.cells import NUCLEI_ORIGIN, REGIONS_ORIGIN
-from biopsybench.reports.document import Reading
+from biopsybench.reports.reading import Reading
 from biopsybench.reports.recipe import Recipe
 from biopsybench.reports.study import outcome_module
 from biopsybench.software import environment

@@ -12,14 +12,17 @@ from biopsybench.prognosis.groups import good_and_bad
 from biopsybench.prognosis.survival import FEWEST_FOLLOWED, FollowUp
 from biopsybench.prognosis.years import years_text
 from biopsybench.prose import INTERVAL
-from biopsybench.reports.document import Block, Bullets, Figure, KeyNumber, Reading, Results, Section, Table
+from biopsybench.reports.document import Block, Bullets, Figure, KeyNumber, Outline, Results, Table
+from biopsybench.reports.privacy import large_groups
+from biopsybench.reports.reading import Reading
 from biopsybench.studies.omissions import omissions
 from biopsybench.studies.plan import MAX_FOLDS
 from biopsybench.studies.results import StudyResult
 
-_CENSORING = (
-    "Censoring is assumed to say nothing about the outcome. Where a death without the event ends follow-up, the curves "
-    "describe a world in which nobody dies of anything else, and so overstate the risk for older women."
+_CENSORING = "Censoring is assumed to say nothing about the outcome."
+_OTHER_DEATHS = (
+    "Where a death without the event ends follow-up, the curves describe a world in which nobody dies of anything "
+    "else, and so overstate the risk for older women."
 )
 
 
@@ -30,35 +33,33 @@ def metrics(result: StudyResult, reading: Reading) -> pd.DataFrame:
 
 def results(result: StudyResult, reading: Reading) -> Results:
     comparison, horizon = result.prognosis(), _horizon(result, reading)
-    headline, answered = wording.headline(comparison, horizon), result.study.main not in result.failures
-    numbers = [KeyNumber(label, each.text(shown, INTERVAL)) for label, (each, shown) in headline.figures.items()]
-    lost, sites = omissions(result), _sites(comparison)
-    summary: list[Block] = [" ".join([*headline.sentences, *(each.sentence for each in lost[:1])])] if answered else []
-    sections = [Section("Results", _ranking(comparison, horizon))]
+    headline, lost, words = wording.headline(comparison, horizon), omissions(result), comparison.words
+    summary: list[Block] = [" ".join([*headline.sentences, *(each.sentence for each in lost[:1])])]
+    outline: Outline = {"Results": lambda: _ranking(comparison, horizon)}
     if lost:
         table = Table("Each model with and without, with 95% intervals.", tables.omissions_table(lost))
-        sections.append(Section(f"Without {lost[0].what}", [f"{lost[0].sentence} {lost[0].caution}", table]))
+        outline[f"Without {lost[0].what}"] = lambda: [f"{lost[0].sentence} {lost[0].caution}", table]
     output = "A risk score, which is higher where the event is expected sooner."
     if horizon and comparison.main in comparison.curves:
         summary.append(_groups(comparison, horizon))
-        sections.append(Section("Predicted against observed", _curves(comparison, horizon)))
+        outline["Predicted against observed"] = lambda: _curves(comparison, horizon)
         output += (
             " Also the chance of being free of the event each year. "
             f"A prognosis was called bad if the predicted risk within {years_text(horizon)} was above 50%."
         )
+    notes = [each for each in wording.notes(comparison) if each != wording.endpoint_note(words)]
     return Results(
-        question=f"How well would a model foresee {comparison.words.endpoint}?",
-        answer=headline.answer if answered else "The main model failed, so this study has no headline.",
-        numbers=numbers if answered else [],
+        question=f"How well would a model foresee {words.endpoint}?",
+        answer=headline.answer,
+        numbers=[KeyNumber(label, each.text(shown, INTERVAL)) for label, (each, shown) in headline.figures.items()],
         summary=summary,
         cautions=headline.cautions,
-        sections=[*sections, Section("Sites", sites)],
+        outline=outline | {"Sites": lambda: _sites(comparison)},
         methods=[_statistics(comparison, horizon)],
-        limitations=[*wording.notes(comparison), _CENSORING],
+        limitations=[*notes, _CENSORING if words.endpoint == "death" else f"{_CENSORING} {_OTHER_DEATHS}"],
         checklist={
             "12e": "Concordance and, within the follow-up, time-dependent AUC, the Brier score and calibration curves.",
             "15": output,
-            "23a": "See Results" + (" and Sites." if sites else ". Add any subgroups that matter."),
         },
     )
 
@@ -115,7 +116,8 @@ def _curves(comparison: PrognosisComparison, horizon: float) -> list[Block]:
 def _sites(comparison: PrognosisComparison) -> list[Block]:
     if not 1 < comparison.sites <= MAX_FOLDS:
         return []
-    return [Table("Concordance within each site, with 95% intervals.", tables.sites_table(comparison.by_site()))]
+    shown, note = large_groups(comparison.by_site())
+    return [Table(f"Concordance within each site, with 95% intervals.{note}", tables.sites_table(shown))]
 
 
 def _statistics(comparison: PrognosisComparison, horizon: float | None) -> str:
@@ -133,9 +135,10 @@ def _statistics(comparison: PrognosisComparison, horizon: float | None) -> str:
         )
     told.append(
         "Standard errors are the infinitesimal jackknife's, by patient, and allow for the estimated weights. "
-        "95% intervals are normal in the log odds. Paired differences were tested on the same patients, "
-        "with Holm's adjustment within each metric."
+        "95% intervals are normal in the log odds."
     )
+    if len(comparison.models) > 1:
+        told.append("Paired differences were tested on the same patients, with Holm's adjustment within each metric.")
     return " ".join(filter(None, told))
 
 

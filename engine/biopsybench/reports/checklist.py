@@ -7,37 +7,40 @@ import pandas as pd
 
 from biopsybench.prose import counted, listing
 from biopsybench.reports import methods
-from biopsybench.reports.document import Results
+from biopsybench.reports.document import Results, Table
 from biopsybench.reports.limitations import sample_size
 from biopsybench.studies.results import StudyResult
 from biopsybench.tables.summary import headline
 
 OPEN = "☐ For the authors"
-_BY_SITE = ("Subgroups", "Sites")
+_CAPTION = (
+    "The items of TRIPOD+AI (Collins and others, BMJ 2024;385:e078378), paraphrased. A box marks what only the "
+    "authors can supply. A journal will want the official form."
+)
 
 
-def checklist(result: StudyResult, results: Results) -> pd.DataFrame:
+def checklist(result: StudyResult, results: Results, titles: list[str]) -> Table:
+    """`titles` are those of the sections that the answers may point to."""
     asked = tomllib.loads((files("biopsybench.reports") / "checklist.toml").read_text(encoding="utf-8"))
-    known = _of_any_study(result, results) | (
-        _of_training(result) if result.study.split.trains else _of_testing(result)
-    )
-    known |= results.checklist
+    known = _of_any_study(result, results.question, titles) | results.checklist
+    known |= _of_training(result) if result.study.split.trains else _of_testing(result)
     rows = [(item, question, known.get(item) or OPEN) for item, question in asked.items()]
-    return pd.DataFrame(rows, columns=["Item", "What a paper should give", "In this study"])
+    return Table(_CAPTION, pd.DataFrame(rows, columns=["Item", "What a paper should give", "In this study"]))
 
 
 def _partly(known: str, rest: str) -> str:
     return known and f"{known} ☐ Add {rest}."
 
 
-def _of_any_study(result: StudyResult, results: Results) -> dict[str, str]:
+def _of_any_study(result: StudyResult, question: str, titles: list[str]) -> dict[str, str]:
     dataset, words = result.dataset, result.dataset.schema.words
     (outcome,) = dataset.with_role("outcome")
     sites = f"The data name {counted(dataset.cases['site'].nunique(), 'site')}." if "site" in dataset.cases else ""
-    by_site = sites and next((title for title, blocks in results.sections if blocks and title in _BY_SITE), "")
+    groups = next((title for title in titles if title in ("Subgroups", "Sites")), "")
+    by_site = sites and groups
     return {
         "2": _partly("The first page has the main results.", "the background and your conclusion"),
-        "4": results.question,
+        "4": question,
         "5a": _partly(methods.source(dataset), "how they were gathered"),
         "5b": methods.dates(dataset),
         "6a": _partly(sites, "the setting"),
@@ -53,15 +56,15 @@ def _of_any_study(result: StudyResult, results: Results) -> dict[str, str]:
         "20a": "See Cases.",
         "20b": "See Cases.",
         "21": f"{headline(dataset)} See Cases for each analysis.",
+        "23a": f"See Results and {groups}." if groups else _partly("See Results." * ("Results" in titles), "subgroups"),
         "23b": f"See {by_site}." if by_site else "",
         "26": _partly("See Limitations.", "those that only you know of"),
     }
 
 
 def _of_training(result: StudyResult) -> dict[str, str]:
-    inputs = [column.name for column in result.dataset.with_role("input")]
     return {
-        "9a": _partly(f"The inputs were {listing(inputs, 12)}." if inputs else "", "why these"),
+        "9a": _partly(methods.inputs(result.dataset), "why these"),
         "10": _partly(sample_size(result), "how the size was decided"),
         "11": methods.missing_data(result),
         "12a": f"By {result.study.split.describe()}. See Methods.",
@@ -79,7 +82,7 @@ def _of_training(result: StudyResult) -> dict[str, str]:
 def _of_testing(result: StudyResult) -> dict[str, str]:
     frozen = result.study.split.kind == "validation"
     return {
-        "12a": "No case was trained on here.",
+        **dict.fromkeys(("12a", "12b", "12c", "12f", "13", "24"), "Nothing was trained or updated here."),
         "12g": "From the frozen model. See Methods."
         if frozen
         else _partly("They were supplied.", "how they were made"),

@@ -1,25 +1,16 @@
 """What a report is made of. Every string is plain text, which whoever shows it must escape."""
 
-from collections.abc import Sequence
+import base64
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from functools import cached_property
+from typing import TYPE_CHECKING, NamedTuple
 
 import pandas as pd
 import plotly.graph_objects as go
 
-from biopsybench.evaluation.rule import PUBLISHED_SENSITIVITY, Rule
-
-
-@dataclass(frozen=True)
-class Reading:
-    """How a study's scores are judged. Without a rule, the study's own applies."""
-
-    rule: Rule | None = None
-    zero_positive: bool = False
-    sensitivities: tuple[float, float] = (0.9, 1.0)
-    target: float = PUBLISHED_SENSITIVITY
-    horizon: float | None = None
-    """In years, for a censored outcome, which ignores the other fields."""
+if TYPE_CHECKING:
+    from biopsybench.figures.printing import Picture
 
 
 class Table(NamedTuple):
@@ -27,11 +18,22 @@ class Table(NamedTuple):
     cells: pd.DataFrame
 
 
-class Figure(NamedTuple):
+@dataclass(frozen=True)
+class Figure:
     name: str
     """Names its files, so it is unique in the report and holds no user's text."""
     caption: str
     drawn: go.Figure
+
+    @cached_property
+    def picture(self) -> "Picture":
+        from biopsybench.figures.printing import Picture
+
+        return Picture(self.drawn)
+
+    @property
+    def address(self) -> str:
+        return "data:image/svg+xml;base64," + base64.b64encode(self.picture.file("svg")).decode()
 
 
 class Bullets(NamedTuple):
@@ -50,11 +52,8 @@ class KeyNumber(NamedTuple):
 
 # A string is a paragraph.
 Block = str | Table | Figure | Bullets | Formula
-
-
-class Section(NamedTuple):
-    title: str
-    blocks: Sequence[Block]
+# What works out each section, by its title. One that comes out empty is left out.
+Outline = dict[str, Callable[[], Sequence[Block]]]
 
 
 @dataclass(frozen=True)
@@ -63,17 +62,18 @@ class Results:
 
     question: str
     answer: str
+    in_short: str = ""
     numbers: Sequence[KeyNumber] = ()
     summary: Sequence[Block] = ()
     """The rest of the first page: a paragraph and one low figure."""
     cautions: Sequence[str] = ()
     """What the first page must not go without. The limitations repeat them."""
-    sections: Sequence[Section] = ()
+    outline: Outline = field(default_factory=dict)
     methods: Sequence[str] = ()
     """Paragraphs on the statistics. Those on the data, the split and the models are written for every outcome."""
     limitations: Sequence[str] = ()
     checklist: dict[str, str] = field(default_factory=dict)
-    """Answers by TRIPOD+AI item, such as "12e" (measures), "15" (output) and "23a" (performance)."""
+    """Answers by TRIPOD+AI item: "12e" (measures) and "15" (output)."""
 
 
 @dataclass(frozen=True)
@@ -84,10 +84,10 @@ class Report:
     alerts: Sequence[str]
     """Failed models and the like, which stand on the first page."""
     methods: Sequence[str]
-    sections: Sequence[Section]
+    sections: dict[str, Sequence[Block]]
     holds_rows: bool
 
     @property
     def figures(self) -> list[Figure]:
-        blocks = [*self.results.summary, *(block for section in self.sections for block in section.blocks)]
-        return [block for block in blocks if isinstance(block, Figure)]
+        parts = (self.results.summary, *self.sections.values())
+        return [block for blocks in parts for block in blocks if isinstance(block, Figure)]

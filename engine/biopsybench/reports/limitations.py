@@ -1,9 +1,8 @@
 """What any study's results cannot show, given how it was run."""
 
 from biopsybench.evaluation.sample_size import binary_sizes, cautious_r2, highest_r2
-from biopsybench.reports.cases import lesions
+from biopsybench.reports.cases import lesion_outcomes
 from biopsybench.studies.results import StudyResult
-from biopsybench.tables.dataset import Dataset
 
 _BY_SPLIT = {
     "date": "The test cases are later ones from the same source. The results may not carry over to another clinic.",
@@ -28,7 +27,7 @@ def limitations(result: StudyResult) -> list[str]:
             )
         found.append(sample_size(result))
         found.append(
-            "This report knows of this study alone. If other models or settings were tried on the same cases first, "
+            "If other models or settings than those named here were tried on the same cases first, "
             "the results are optimistic."
         )
     if dataset.with_role("assessment") and result.study.split.trains and dataset.schema.scale == "birads":
@@ -41,8 +40,8 @@ def limitations(result: StudyResult) -> list[str]:
 
 def sample_size(result: StudyResult) -> str:
     dataset = result.dataset
-    positive = lesions(dataset)["positive"]
-    if dataset.outcome_kind != "binary" or not result.study.split.trains or not dataset.parameters or positive.all():
+    positive = lesion_outcomes(dataset)
+    if dataset.outcome_kind != "binary" or not dataset.parameters or positive.all():
         return ""
     share = float(positive.mean())
     needed = max(binary_sizes(cautious_r2(highest_r2(share)), dataset.parameters, share))
@@ -51,12 +50,3 @@ def sample_size(result: StudyResult) -> str:
         f"for {needed:,} cases, if it explains a cautious 15% of the variation. This study has {len(positive):,}. "
         "More flexible models need more."
     )
-
-
-def data_checks(dataset: Dataset, with_rows: bool) -> list[str]:
-    """Return what was found in reading the file. A finding about single rows may quote their cells."""
-    findings = [each for each in dataset.schema.findings if not each.excluded]
-    shown = [each.message for each in findings if with_rows or not each.rows]
-    if hidden := len(findings) - len(shown):
-        shown.append(f"Further findings about single rows: {hidden}. They are on the Data page.")
-    return shown

@@ -1,23 +1,50 @@
 """The methods, written from what a study really ran."""
 
-from collections import Counter
-from typing import Any
+from collections.abc import Mapping
+from itertools import islice
 
-from biopsybench.frozen.validation import validation_of
 from biopsybench.prose import counted, listing
+from biopsybench.reports.cases import MOST_INPUTS
 from biopsybench.software import software
-from biopsybench.studies.plan import ModelChoice
 from biopsybench.studies.results import StudyResult
-from biopsybench.studies.training import INNER_FOLDS, tuning_grid
 from biopsybench.tables.dataset import Dataset
 from biopsybench.tables.summary import headline, roles_in_words
 
 
-def data_methods(result: StudyResult) -> str:
+def study_methods(result: StudyResult, beside: Mapping[str, StudyResult], whole: StudyResult) -> list[str]:
+    """Return paragraphs on the data, the split and the models. `whole` is the study combined with those beside it."""
     dataset = result.dataset
-    roles = roles_in_words(dataset, result.study.split.trains)
-    sentences = [source(dataset), selection(dataset), dates(dataset), roles, dataset.schema.words.censoring]
-    return " ".join(filter(None, [*sentences, assessment_use(result), missing_data(result)]))
+    data = [source(dataset), selection(dataset), dates(dataset), roles_in_words(dataset, trains=False)]
+    told = [_joined(*data, dataset.schema.words.censoring, _inputs(result)), _split(result), *_models(result)]
+    labels = (choice.label for choice in whole.study.models[len(result.study.models) :])
+    for name, other in beside.items():
+        shown = listing(islice(labels, len(other.study.models)), 20)
+        added = f"The study '{name}', of the same cases, was added afterwards, and appears as {shown}."
+        told += [_joined(added, _inputs(other), _split(other)), *_models(other)]
+    return told
+
+
+def _joined(*sentences: str) -> str:
+    return " ".join(filter(None, sentences))
+
+
+def _inputs(result: StudyResult) -> str:
+    if not result.study.split.trains:
+        return ""
+    return _joined(inputs(result.dataset), _assessment_use(result), missing_data(result))
+
+
+def _models(result: StudyResult) -> list[str]:
+    if not result.study.split.trains:
+        return []
+    from biopsybench.reports.fits import model_methods
+
+    return [model_methods(result, choice) for choice in result.study.models]
+
+
+def inputs(dataset: Dataset) -> str:
+    names = [column.name for column in dataset.with_role("input")]
+    return f"The {'inputs were' if names[1:] else 'input was'} {listing(names, MOST_INPUTS)}." if names else ""
 
 
 def source(dataset: Dataset) -> str:
@@ -42,20 +69,20 @@ def dates(dataset: Dataset) -> str:
     return f"The cases date from {dataset.cases['date'].min():%B %Y} to {dataset.cases['date'].max():%B %Y}."
 
 
-def assessment_use(result: StudyResult) -> str:
+def _assessment_use(result: StudyResult) -> str:
     columns = result.dataset.with_role("assessment")
-    if not columns or not result.study.split.trains:
+    if not columns:
         return ""
     if result.study.assessment_as_input or columns[0].also_input:
-        return "The models were given that assessment as an input, so they are not independent of it."
-    return "That assessment was a comparator, and no model was given it."
+        return "The models were given the assessment as an input, so they are not independent of it."
+    return "The assessment was a comparator, and no model was given it."
 
 
 def missing_data(result: StudyResult) -> str:
-    inputs = result.dataset.inputs
-    if not result.study.split.trains or inputs.columns.empty:
+    values = result.dataset.inputs
+    if values.columns.empty:
         return ""
-    if not (gaps := int(inputs.isna().any(axis=1).sum())):
+    if not (gaps := int(values.isna().any(axis=1).sum())):
         return "No input was missing."
     return (
         f"At least one input was missing in {counted(gaps, 'row')}. These were kept. A model that cannot do without "
@@ -63,7 +90,7 @@ def missing_data(result: StudyResult) -> str:
     )
 
 
-def split_methods(result: StudyResult) -> str:
+def _split(result: StudyResult) -> str:
     study, dataset = result.study, result.dataset
     if study.split.kind == "outside":
         return (
@@ -71,6 +98,8 @@ def split_methods(result: StudyResult) -> str:
             f"judged as given, with higher meaning more likely {dataset.schema.words.positive}."
         )
     if study.split.kind == "validation":
+        from biopsybench.frozen.validation import validation_of
+
         validation = validation_of(result)
         told = validation.sentences() if validation else []
         return " ".join(["Nothing was trained here: a frozen model was applied to these cases.", *told])
@@ -86,40 +115,6 @@ def split_methods(result: StudyResult) -> str:
     )
 
 
-def model_methods(result: StudyResult) -> list[str]:
-    return [_model(result, choice) for choice in result.study.models] if result.study.split.trains else []
-
-
 def software_methods() -> str:
     ours, *others = (f"{name} {version}" for name, version in software().items())
     return f"This report was computed by {ours}, with {listing(others, 20)}."
-
-
-def _model(result: StudyResult, choice: ModelChoice) -> str:
-    entry, label = result.entry(choice.label), choice.label
-    grid = tuning_grid(entry, choice)
-    tuned = list(grid[0]) if len(grid) > 1 else []
-    # A stored fit remembers its settings, while the defaults may have changed since.
-    used = result.fitted(label).get_params() if label in result.trained else entry.resolve(choice.settings)
-    fixed = {name: used[name] for name in entry.settings.model_fields if name not in tuned}
-    sentences = [f"{label}: {entry.title} ({entry.source}){f', with {_settings(fixed)}' if fixed else ''}."]
-    if choice.without:
-        sentences.append(f"It was not given {listing(choice.without, 20)}.")
-    if choice.share < 1:
-        sentences.append(f"It learned from {choice.share:.0%} of each training side's patients, drawn at random.")
-    if tuned:
-        tried = "; ".join(f"{name} among {listing(entry.tuning[name], 20)}" for name in tuned)
-        sentences.append(f"A {INNER_FOLDS}-fold cross-validation inside each training side chose {tried}.")
-        chosen = Counter(_settings(notes["tuned"]) for notes in result.fold_notes(label) if "tuned" in notes)
-        if chosen:
-            settings, times = chosen.most_common(1)[0]
-            sentences.append(f"The commonest choice was {settings}, in {times} of {counted(chosen.total(), 'fit')}.")
-    else:
-        sentences.append("Nothing was tuned.")
-    if label in result.failures:
-        sentences.append("It failed, so it has no results.")
-    return " ".join(sentences)
-
-
-def _settings(settings: dict[str, Any]) -> str:
-    return ", ".join(f"{name} = {value}" for name, value in settings.items())

@@ -1,32 +1,29 @@
 """A report as files: one HTML page that needs nothing else, and its figures."""
 
-import base64
 import io
 import zipfile
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from biopsybench.figures.printing import picture
-from biopsybench.reports.document import Figure, Report
+from biopsybench.figures.printing import KINDS
+from biopsybench.reports.document import Report
+from biopsybench.tables.table import OnProgress, ignore_progress
 
 _TEMPLATES = Environment(loader=PackageLoader("biopsybench.reports"), autoescape=True, undefined=StrictUndefined)
 
 
-def svg_address(figure: Figure) -> str:
-    return "data:image/svg+xml;base64," + base64.b64encode(picture(figure.drawn, "svg")).decode()
-
-
 def report_html(report: Report) -> bytes:
     template = _TEMPLATES.get_template("study.html.jinja")
-    return template.render(report=report, svg_address=svg_address, kind=lambda block: type(block).__name__).encode()
+    return template.render(report=report, kind=lambda block: type(block).__name__).encode()
 
 
-def figure_files(report: Report) -> dict[str, bytes]:
+def figure_files(report: Report, on_progress: OnProgress = ignore_progress) -> dict[str, bytes]:
     """Return each figure as SVG and PNG, and their captions, by file name."""
-    files = {
-        f"{figure.name}.{kind}": picture(figure.drawn, kind) for figure in report.figures for kind in ("svg", "png")
-    }
-    return files | {"captions.txt": "".join(f"{each.name}: {each.caption}\n" for each in report.figures).encode()}
+    files = {"captions.txt": "".join(f"{each.name}: {each.caption}\n" for each in report.figures).encode()}
+    for done, figure in enumerate(report.figures, 1):
+        files |= {f"{figure.name}.{kind}": figure.picture.file(kind) for kind in KINDS}
+        on_progress(done / len(report.figures))
+    return files
 
 
 def figures_zip(report: Report) -> bytes:

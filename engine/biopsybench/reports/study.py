@@ -1,23 +1,20 @@
 """A finished study as a report."""
 
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from datetime import date
 from importlib import import_module
 from types import ModuleType
 
-import pandas as pd
-
-from biopsybench.errors import InputError
-from biopsybench.figures.flow import flow_figure
-from biopsybench.figures.shifts import shifts_figure, shifts_table
-from biopsybench.frozen.validation import validation_of
 from biopsybench.reports import cases, methods
 from biopsybench.reports.checklist import checklist
-from biopsybench.reports.document import Block, Bullets, Figure, Reading, Report, Results, Section, Table
-from biopsybench.reports.fits import fitted_models
-from biopsybench.reports.limitations import data_checks, limitations
+from biopsybench.reports.document import Block, Bullets, Figure, Outline, Report, Results, Table
+from biopsybench.reports.limitations import limitations
+from biopsybench.reports.reading import Reading
+from biopsybench.studies.combine import combine
 from biopsybench.studies.results import StudyResult
+from biopsybench.tables.table import OnProgress, ignore_progress
 
-MOST_ROWS = 5000
 _NO_RESULTS = Results("What did this study find?", "Every model failed, so this study has no results.")
 
 
@@ -26,55 +23,79 @@ def outcome_module(result: StudyResult) -> ModuleType:
     return import_module(f"biopsybench.reports.{result.dataset.outcome_kind}")
 
 
-def study_report(result: StudyResult, name: str, reading: Reading | None = None, with_rows: bool = False) -> Report:
-    reading, dataset = reading or Reading(), result.dataset
-    listed = [_rows(result)] if with_rows else []
-    results: Results = outcome_module(result).results(result, reading) if result.labels else _NO_RESULTS
-    told = [methods.data_methods(result), methods.split_methods(result), *methods.model_methods(result)]
-    told += [*results.methods, methods.software_methods()]
-    weaknesses = dict.fromkeys([*results.cautions, *results.limitations, *limitations(result)])
-    guideline = (
-        "The items of TRIPOD+AI (Collins and others, BMJ 2024;385:e078378), paraphrased. A box marks what only the "
-        "authors can supply. A journal will want the official form."
-    )
-    sections = [
-        Section("Cases", _cases(result, reading, with_rows)),
-        Section("The new cases beside the training cases", _shifts(result)),
-        *results.sections,
-        Section("The fitted models", fitted_models(result)),
-        Section("Methods", told),
-        Section("Limitations", [Bullets(list(weaknesses))]),
-        Section("TRIPOD+AI checklist", [Table(guideline, checklist(result, results))]),
-        Section("Every case", listed),
-    ]
+def study_report(
+    result: StudyResult,
+    name: str,
+    reading: Reading | None = None,
+    with_rows: bool = False,
+    beside: Mapping[str, StudyResult] | None = None,
+    on_progress: OnProgress = ignore_progress,
+) -> Report:
+    """`beside` gives other studies of the same cases, by name. Their models join every table and figure."""
+    reading, beside = reading or Reading(), beside or {}
+    whole = combine(result, beside) if beside else result
+    # First, so that too many rows are refused before any work.
+    rows = [cases.every_row(whole)] if with_rows else []
+    results = _results(whole, reading)
+    told = [*methods.study_methods(result, beside, whole), *results.methods, methods.software_methods()]
+    weaknesses = [*results.cautions, *results.limitations]
+    weaknesses += [point for each in (result, *beside.values()) for point in limitations(each)]
+    outline: Outline = {
+        "Cases": lambda: cases.describe_cases(whole, reading.zero_positive, with_rows),
+        "The new cases beside the training cases": lambda: _shifts(result),
+        **results.outline,
+        "The fitted models": lambda: _fits(result, beside, with_rows),
+        "Methods": lambda: told,
+        "Limitations": lambda: [Bullets(list(dict.fromkeys(weaknesses)))],
+        "TRIPOD+AI checklist": lambda: [checklist(result, results, list(sections))],
+        "Every case": lambda: rows,
+    }
+    sections: dict[str, Sequence[Block]] = {}
+    for done, (title, work_out) in enumerate(outline.items(), 1):
+        if blocks := work_out():
+            sections[title] = blocks
+        on_progress(done / len(outline))
     # The reason for a failure may quote a cell.
-    failed = [
-        f"{label} failed, so it has no score. {why if with_rows else ''}" for label, why in result.failures.items()
-    ]
-    main = (
-        f" The main model is {result.study.main}: {result.entry(result.study.main).title}."
-        if result.study.split.trains
-        else ""
-    )
-    subtitle = f"{methods.source(dataset)} Judged by {result.study.split.describe()}.{main}"
-    subtitle += f" Reported on {date.today():%d %B %Y}."
-    return Report(name, subtitle, results, failed, told, [each for each in sections if each.blocks], with_rows)
+    failed = [f"{label} failed, so it has no score. {why * with_rows}" for label, why in whole.failures.items()]
+    return Report(name, _subtitle(result), results, failed, told, sections, with_rows)
 
 
-def _cases(result: StudyResult, reading: Reading, with_rows: bool) -> list[Block]:
-    dataset = result.dataset
-    caption = f"Characteristics of the {dataset.schema.words.units}, each counted once."
-    if (inputs := len(dataset.with_role("input"))) > cases.MOST_INPUTS:
-        caption += f" These are the first {cases.MOST_INPUTS} of {inputs:,} inputs."
-    blocks: list[Block] = [
-        Figure("flow-of-cases", "The flow of cases.", flow_figure(cases.flow(result, reading.zero_positive))),
-        Table(caption, cases.characteristics(dataset)),
-    ]
-    checks = data_checks(dataset, with_rows)
-    return [*blocks, "Found in reading the file:", Bullets(checks)] if checks else blocks
+def _results(result: StudyResult, reading: Reading) -> Results:
+    if not result.labels:
+        return _NO_RESULTS
+    results: Results = outcome_module(result).results(result, reading)
+    if result.study.main not in result.failures:
+        return results
+    answer = "The main model failed, so this study has no headline."
+    figures = [block for block in results.summary if isinstance(block, Figure)]
+    return replace(results, answer=answer, in_short="", numbers=(), summary=figures)
+
+
+def _subtitle(result: StudyResult) -> str:
+    study, today = result.study, date.today()
+    main = f" The main model is {study.main}: {result.entry(study.main).title}." if study.split.trains else ""
+    told = f"{methods.source(result.dataset)} The results come from {study.split.describe()}.{main}"
+    return f"{told} Reported on {today.day} {today:%B %Y}."
+
+
+def _fits(result: StudyResult, beside: Mapping[str, StudyResult], with_rows: bool) -> list[Block]:
+    blocks: list[Block] = []
+    for name, study in ((None, result), *beside.items()):
+        if study.trained:
+            # Scores made elsewhere need not wait for scikit-learn.
+            from biopsybench.reports.fits import fitted_models
+
+            own = fitted_models(study, with_rows)
+            blocks += [f"From '{name}':", *own] if name and own else own
+    return blocks
 
 
 def _shifts(result: StudyResult) -> list[Block]:
+    if result.study.split.kind != "validation":
+        return []
+    from biopsybench.figures.shifts import shifts_figure, shifts_table
+    from biopsybench.frozen.validation import validation_of
+
     if not (validation := validation_of(result)):
         return []
     caption = "How far each input has moved, in standard deviations, with 95% intervals."
@@ -85,23 +106,3 @@ def _shifts(result: StudyResult) -> list[Block]:
         Figure("input-shifts", caption, shifts_figure(validation.shifts, result.study.main)),
         Table(caption, shifts_table(validation.shifts[: cases.MOST_INPUTS])),
     ]
-
-
-def _rows(result: StudyResult) -> Table:
-    dataset = result.dataset
-    if len(dataset.cells) > MOST_ROWS:
-        raise InputError(
-            f"A report can list at most {MOST_ROWS:,} rows, and these data have {len(dataset.cells):,}. "
-            "Leave the rows out, and download the predictions from Compare."
-        )
-    roles = ("patient", "lesion", "outcome", "time", "assessment")
-    cells = dataset.cells[[column.name for column in dataset.schema.columns if column.role in roles]]
-    scores = (
-        result.predictions.groupby(["row", "model"])["score"]
-        .mean()
-        .unstack()
-        .reindex(index=cells.index, columns=result.labels)
-    )
-    shown = scores.map(lambda score: f"{score:.3f}", na_action="ignore").add_prefix("Score of ")
-    table = pd.concat([cells, shown], axis=1).fillna("").reset_index(names="Row", allow_duplicates=True)
-    return Table("Each row of the file, with its held-out scores (means over repeats).", table.astype(str))

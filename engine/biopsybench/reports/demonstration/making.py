@@ -12,7 +12,7 @@ from biopsybench.frozen.files import write_model
 from biopsybench.frozen.freezing import freeze
 from biopsybench.reports.bundle import Bundle
 from biopsybench.reports.demonstration.story import EXAMPLE, FOLDER, FROZEN, Answer, Columns, SecondLook, Story
-from biopsybench.reports.document import Reading
+from biopsybench.reports.reading import Reading
 from biopsybench.studies.plan import Study, choose_models
 from biopsybench.studies.results import StudyResult, collect
 from biopsybench.studies.units import UnitResult
