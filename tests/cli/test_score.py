@@ -28,7 +28,7 @@ def test_the_reference_file_gives_the_reference_values(score, reference, tmp_pat
     birads = read(tmp_path, "birads")
     assert list(birads)[:13] == ["model", "reading", *pd.read_csv(reference / "birads_cutoffs.csv")]
     assert set(birads.query("reading == 'cutoff'")["model"]) == {"assessment"}
-    assert done.stdout.startswith("Among lesions sent to biopsy, at the radiologist's own sensitivity")
+    assert done.stdout.splitlines()[1].startswith("Among lesions sent to biopsy, at the radiologist's own sensitivity")
     assert "0.867 (0.843 to 0.892)" in done.stdout
     assert "0.195" not in done.stdout, "an interpolated specificity is never quoted as the reader's"
 
@@ -99,3 +99,14 @@ def test_a_file_in_place_of_the_folder_is_refused_and_kept(score, tmp_path):
     (tmp_path / "out").write_text("mine")
     assert "Give --out a folder" in score("--scores", "tree").stderr
     assert (tmp_path / "out").read_text() == "mine"
+
+
+def test_results_never_replace_or_remove_a_file_of_the_users_own(run_cli, tmp_path):
+    table = "risk,diagnosis\n" + "".join(f"0.{place},{['benign', 'malignant'][place % 2]}\n" for place in range(10, 50))
+    for name in ("predictions.csv", "sites.csv", "mine.csv"):
+        (tmp_path / name).write_text(table)
+    (tmp_path / "curves.csv").write_text("model,group\ncox,all\n")
+    refused = run_cli("score", tmp_path / "predictions.csv", "--scores", "risk", "--out", tmp_path)
+    assert refused.returncode == 2 and (tmp_path / "predictions.csv").read_text() == table
+    assert run_cli("score", tmp_path / "mine.csv", "--scores", "risk", "--out", tmp_path).returncode == 0
+    assert (tmp_path / "sites.csv").read_text() == table and not (tmp_path / "curves.csv").exists()

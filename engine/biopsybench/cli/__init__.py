@@ -1,10 +1,14 @@
 """The command line. Each command is a module, which imports the engine only when it runs."""
 
+import atexit
+import gc
 import sys
 from importlib import import_module
+from typing import Annotated
 
 import typer
 
+from biopsybench.cli.options import say
 from biopsybench.errors import InputError
 
 COMMANDS = [
@@ -13,9 +17,28 @@ COMMANDS = [
 ]
 
 
+def _print_version(asked: bool) -> None:
+    if asked:
+        from biopsybench.software import software
+
+        print(*(f"{name} {version}" for name, version in software().items()), sep="\n")
+        raise typer.Exit
+
+
+def _top(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_print_version, help="Show the versions that results depend on.")
+    ] = False,
+) -> None:
+    """Would this classifier spare women a breast biopsy without missing cancers?
+
+    Start with `biopsybench serve`. `biopsybench COMMAND --help` lists a command's options.
+    """
+
+
 def build_app() -> typer.Typer:
     app = typer.Typer(
-        help="Would this classifier spare women a breast biopsy without missing cancers?",
+        callback=_top,
         no_args_is_help=True,
         add_completion=False,
         rich_markup_mode=None,
@@ -27,11 +50,16 @@ def build_app() -> typer.Typer:
         if hasattr(module, "app"):
             app.add_typer(module.app, name=name)
         else:
-            app.command(name)(module.command)
+            # The list of commands would otherwise cut each sentence short.
+            app.command(name, short_help=module.command.__doc__.partition("\n")[0])(module.command)
     return app
 
 
 def main(arguments: list[str] | None = None) -> None:
+    if arguments is None and sys.argv[1:2] != ["serve"]:
+        # Collecting garbage among the libraries' objects, during imports and at exit, took a quarter of a short run.
+        gc.set_threshold(100_000)
+        atexit.register(gc.freeze)
     try:
         build_app()(args=arguments, prog_name="biopsybench")
     except InputError as error:
@@ -42,7 +70,5 @@ def main(arguments: list[str] | None = None) -> None:
 
 
 def _refuse(message: str) -> None:
-    from biopsybench.cli.options import say
-
     say(f"Error: {message}")
     sys.exit(2)

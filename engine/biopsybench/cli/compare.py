@@ -1,20 +1,17 @@
 """biopsybench compare"""
 
-from functools import partial
-
 from biopsybench.cli.options import File, Models, Out, StudyOptions, grouped, listed
-from biopsybench.cli.results import Judging
+from biopsybench.cli.output import check_out
+from biopsybench.cli.results import Judging, require_binary
 from biopsybench.cli.roles import Roles, load_dataset
-from biopsybench.cli.training import run_and_write, write_comparison
-from biopsybench.errors import InputError
+from biopsybench.cli.training import plan_study, run_and_write
 
 
 @grouped
 def command(
-    file: File, out: Out, roles: Roles, study: StudyOptions, judging: Judging, models: Models = "gp,dgp,logistic"
+    file: File, *, out: Out, models: Models = "gp,dgp,logistic", study: StudyOptions, judging: Judging, roles: Roles
 ) -> None:
     """Train models and compare them with the reader, on cases that they never saw."""
-    dataset = load_dataset(file, roles)
-    if dataset.outcome_kind == "censored":
-        raise InputError("These data have a follow-up time, so the outcome is censored. Use `biopsybench prognosis`.")
-    run_and_write(dataset, listed(models), study, out, partial(write_comparison, judging=judging), judging=judging)
+    check_out(out, file)
+    reading, plan = judging.reading(), plan_study(listed(models), study)
+    run_and_write(require_binary(load_dataset(file, roles)), plan, study, out, reading)

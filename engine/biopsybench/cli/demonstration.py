@@ -6,8 +6,8 @@ from typing import Annotated
 import typer
 
 from biopsybench.cli.options import Workers, printable, say
-from biopsybench.cli.output import check_out
-from biopsybench.cli.training import run_with_progress
+from biopsybench.cli.output import check_out, write_files
+from biopsybench.cli.training import exit_if_failed, run_with_progress
 
 
 def command(
@@ -24,13 +24,7 @@ def command(
     check_out(out := out or FOLDER)
     say(f"Training {', '.join(choice.label for choice in STUDY.models)} by {STUDY.split.describe()}.")
     result = run_with_progress(load_example(EXAMPLE), STUDY, workers, None)
-    for label, reason in result.failures.items():
-        say(f"{label} failed, so nothing is written: {reason}")
-    if result.failures:
-        raise typer.Exit(1)
-    files = demonstration_files(result)
-    out.mkdir(parents=True, exist_ok=True)
-    for name, content in files.items():
-        (out / name).write_bytes(content)
+    exit_if_failed(result)
+    write_files(files := demonstration_files(result), out)
     print(printable(result.comparison().headline().answer))
     say(f"Wrote {', '.join(files)} in {out}. Restart a running server to show them.")

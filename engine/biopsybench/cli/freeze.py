@@ -9,6 +9,7 @@ from biopsybench.cli.options import (
     AssessmentAsInput,
     File,
     Seed,
+    Sensitivity,
     Settings,
     StudyOptions,
     Workers,
@@ -18,28 +19,26 @@ from biopsybench.cli.options import (
 )
 from biopsybench.cli.output import check_out_file, write_file
 from biopsybench.cli.roles import Roles, load_dataset
-from biopsybench.cli.training import plan_study, run_with_progress
+from biopsybench.cli.training import exit_if_failed, plan_study, run_with_progress
 
 Name = Annotated[str, typer.Option(metavar="NAME", help="The model, such as gp, logistic or cox.", show_default=False)]
 Out = Annotated[Path, typer.Option(metavar="MODEL", help="The model file to write.", show_default=False)]
-Folds = Annotated[int, typer.Option(help="Folds of the cross-validation that chooses the threshold.")]
-Sensitivity = Annotated[
-    float | None, typer.Option(help="The threshold's target. Default: the reader's own, or 0.98 without one.")
-]
+Folds = Annotated[int, typer.Option(metavar="N", help="Folds of the cross-validation that chooses the threshold.")]
 
 
 @grouped
 def command(
     file: File,
+    *,
     model: Name,
     out: Out,
-    roles: Roles,
     settings: Settings = None,
     seed: Seed = 0,
     folds: Folds = 10,
     sensitivity: Sensitivity = None,
     assessment_as_input: AssessmentAsInput = False,
     workers: Workers = None,
+    roles: Roles,
 ) -> None:
     """Fit one model on all cases, and save it with its preprocessing and a threshold from held-out scores."""
     from biopsybench.evaluation.rule import Rule
@@ -52,9 +51,7 @@ def command(
     options = StudyOptions(folds=folds, seed=seed, settings=settings, assessment_as_input=assessment_as_input)
     study = plan_study([model], options)
     result = run_with_progress(load_dataset(file, roles), study, workers, None)
-    if study.main in result.failures:
-        say(f"{study.main} failed: {result.failures[study.main]}")
-        raise typer.Exit(1)
+    exit_if_failed(result)
     frozen = freeze(result, study.main, rule.sensitivity)
     write_file(write_model(frozen), out)
     print(printable("\n".join(frozen.card.describe())))

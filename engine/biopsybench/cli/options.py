@@ -12,15 +12,32 @@ from typing import Annotated, Any, Literal
 
 import typer
 
+from biopsybench.models.registry import model_names
+
+
+def _models(names: list[str]) -> Any:
+    return typer.Option(metavar="A,B", help=f"The first is the main one. From: {', '.join(names)}.")
+
+
 File = Annotated[Path, typer.Argument(metavar="FILE", help="A table with a row per case.", show_default=False)]
 Out = Annotated[Path, typer.Option(metavar="DIR", help="The folder for the result files.", show_default=False)]
-Models = Annotated[str, typer.Option(metavar="A,B", help="The models to train. The first is the main one.")]
-Seed = Annotated[int, typer.Option(min=0, max=2**32 - 1, help="The same seed gives the same result.")]
+Models = Annotated[str, _models(model_names("binary"))]
+FollowUpModels = Annotated[str, _models(model_names("censored"))]
+Sheet = Annotated[
+    str | None, typer.Option(metavar="NAME", help="A workbook's sheet, or '*' to join them. Default: the fullest.")
+]
+Decimal = Annotated[Literal["point", "comma"] | None, typer.Option(help="The decimal mark, if in doubt.")]
+Dates = Annotated[Literal["day-first", "month-first"] | None, typer.Option(help="The order in dates, if in doubt.")]
+Sensitivity = Annotated[
+    float | None,
+    typer.Option(metavar="SHARE", help="The threshold's target. Default: the reader's own, or 0.98 without one."),
+]
+Seed = Annotated[int, typer.Option(metavar="N", min=0, max=2**32 - 1, help="The same seed gives the same result.")]
 Settings = Annotated[
     list[str] | None,
     typer.Option("--set", metavar="MODEL.NAME=VALUE", help="A model's setting, or gp.preset=paper. Repeatable."),
 ]
-Workers = Annotated[int | None, typer.Option(min=1, help="Worker processes. Default: one a core.")]
+Workers = Annotated[int | None, typer.Option(metavar="N", min=1, help="Worker processes. Default: one a core.")]
 Cluster = Annotated[str | None, typer.Option(metavar="ADDRESS", help="Train on this Dask scheduler.")]
 Report = Annotated[
     bool, typer.Option("--report", help="Also write a printable report, its figures, and a bundle to rerun.")
@@ -35,11 +52,14 @@ class StudyOptions:
     split: Annotated[Literal["folds", "holdout", "date", "site"], typer.Option(help="How cases are held out.")] = (
         "folds"
     )
-    folds: Annotated[int, typer.Option(help="Folds of cross-validation.")] = 10
-    repeats: Annotated[int, typer.Option(help="Times to repeat it.")] = 1
-    test_share: Annotated[float, typer.Option(help="With --split holdout: the share of patients to test.")] = 0.3
+    folds: Annotated[int, typer.Option(metavar="N", help="Folds of cross-validation.")] = 10
+    repeats: Annotated[int, typer.Option(metavar="N", help="Times to repeat it.")] = 1
+    test_share: Annotated[
+        float, typer.Option(metavar="SHARE", help="With --split holdout: the share of patients to test.")
+    ] = 0.3
     test_from: Annotated[
-        datetime | None, typer.Option(formats=["%Y-%m-%d"], help="With --split date: the first day of testing.")
+        datetime | None,
+        typer.Option(metavar="YYYY-MM-DD", formats=["%Y-%m-%d"], help="With --split date: the first day of testing."),
     ] = None
     seed: Seed = 0
     settings: Settings = None

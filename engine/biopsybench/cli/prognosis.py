@@ -1,35 +1,38 @@
 """biopsybench prognosis"""
 
-from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from biopsybench.cli.options import File, Models, Out, StudyOptions, grouped, listed, printable, say
-from biopsybench.cli.output import write_tables
-from biopsybench.cli.results import print_metrics
+from biopsybench.cli.options import File, FollowUpModels, Out, StudyOptions, grouped, listed, printable, say
+from biopsybench.cli.output import check_out, replace_results
+from biopsybench.cli.results import print_formulas, print_metrics
 from biopsybench.cli.roles import Roles, load_dataset
-from biopsybench.cli.training import print_formulas, run_and_write
+from biopsybench.cli.terminal import progress_bar
+from biopsybench.cli.training import plan_study, run_and_write
 from biopsybench.errors import InputError
 
 if TYPE_CHECKING:
+    from biopsybench.reports.reading import Reading
     from biopsybench.studies.results import StudyResult
 
 
 @grouped
 def command(
     file: File,
+    *,
     out: Out,
-    roles: Roles,
-    study: StudyOptions,
-    models: Models = "cox,survival_network,gp",
+    models: FollowUpModels = "cox,survival_network,gp",
     horizon: Annotated[
-        float | None, typer.Option(metavar="YEARS", help="Default: 5, or less where the follow-up is shorter.")
+        float | None,
+        typer.Option(metavar="YEARS", help="How far ahead to judge. Default: 5, or less if follow-up is short."),
     ] = None,
     without_nodes: Annotated[
         bool, typer.Option("--without-nodes", help="Train each model a second time without the lymph-node count.")
     ] = False,
+    study: StudyOptions,
+    roles: Roles,
 ) -> None:
     """Train models of the time until recurrence or death, and compare them on patients that they never saw."""
     from dataclasses import replace
@@ -38,7 +41,9 @@ def command(
     from biopsybench.prognosis.estimator import follow_up_of
     from biopsybench.prognosis.nodes import node_inputs
     from biopsybench.prognosis.years import YEARS
+    from biopsybench.reports.reading import Reading
 
+    check_out(out, file)
     dataset = load_dataset(file, roles)
     if dataset.outcome_kind != "censored":
         raise InputError(
@@ -52,34 +57,25 @@ def command(
     if without_nodes and not nodes:
         raise InputError("No input looks like a lymph-node count. Name it with --also-without COLUMN instead.")
     without = list(dict.fromkeys([*nodes, *listed(study.also_without)]))
-    run_and_write(
-        dataset,
-        listed(models),
-        replace(study, also_without=None),
-        out,
-        write=partial(write_prognosis, horizon=horizon),
-        amend=lambda plan: plan.also_without(without),
-        horizon=horizon,
-    )
+    plan = plan_study(listed(models), replace(study, also_without=None)).also_without(without)
+    run_and_write(dataset, plan, study, out, Reading(horizon=horizon), write_prognosis)
 
 
-def write_prognosis(result: "StudyResult", out: Path, horizon: float | None = None) -> None:
+def write_prognosis(result: "StudyResult", out: Path, reading: "Reading") -> None:
     from biopsybench.prognosis import wording
     from biopsybench.prognosis.files import result_files
     from biopsybench.prognosis.groups import good_and_bad
     from biopsybench.studies.omissions import omissions
 
-    comparison = result.prognosis()
+    comparison, horizon = result.prognosis(), reading.horizon
     if horizon and horizon > comparison.longest:
         say(f"Note: Too few held-out patients were followed for {horizon:g} years, so the usual horizon stands.")
     horizon = comparison.nearest_horizon(horizon)
-    tables, headline = result_files(comparison, horizon), wording.headline(comparison, horizon)
-    write_tables(tables, out)
-    for stale in {"birads.csv", "curves.csv", "groups.csv"} - tables.keys():
-        # One left by an earlier run would pass for a result of this one.
-        (out / stale).unlink(missing_ok=True)
+    with progress_bar("Working out the intervals"):
+        tables, headline = result_files(comparison, horizon), wording.headline(comparison, horizon)
     for note in wording.notes(comparison):
         say(f"Note: {note}")
+    replace_results(tables, out)
     lines = [headline.answer, *headline.sentences]
     if horizon and comparison.main in comparison.curves:
         lines.append(wording.log_rank(good_and_bad(comparison, comparison.main, horizon)))
@@ -90,4 +86,3 @@ def write_prognosis(result: "StudyResult", out: Path, horizon: float | None = No
     for verdict in wording.verdicts(comparison, comparison.main):
         print(printable(verdict))
     print_formulas(result)
-    say(f"Wrote {', '.join(tables)} in {out}.")

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 import typer
 
 from biopsybench.cli.options import Out, StudyOptions, grouped, listed, printable, say
+from biopsybench.cli.results import Judging, write_results
 from biopsybench.cli.roles import Roles, load_table
 from biopsybench.cli.terminal import progress_bar, say_findings
 from biopsybench.errors import InputError
@@ -15,6 +16,7 @@ if TYPE_CHECKING:
     from PIL import Image
 
     from biopsybench.imaging.labels import Extraction, Label, Layout
+    from biopsybench.reports.reading import Reading
     from biopsybench.studies.results import StudyResult
     from biopsybench.tables.dataset import Dataset
     from biopsybench.tables.table import Table
@@ -44,17 +46,19 @@ class ImageOptions:
 @grouped
 def command(
     labels: Annotated[Path, typer.Argument(metavar="LABELS", help="A table with a row per region or slide.")],
+    *,
     images: Annotated[Path, typer.Option(metavar="DIR", help="A folder or zip of images.", show_default=False)],
     out: Out,
     pictures: ImageOptions,
-    roles: Roles,
-    study: StudyOptions,
     models: Annotated[
         str | None, typer.Option(metavar="A,B", help="Default: single_stage,two_stage; with --nuclei, msmt,logistic.")
     ] = None,
     variants: Annotated[bool, typer.Option("--variants", help="Add raw pixels, and the first stage alone.")] = False,
     sweep: Annotated[bool, typer.Option("--sweep", help="Add single-stage networks of 20 to 80 units.")] = False,
     measure_only: Annotated[bool, typer.Option("--measure-only", help="Measure and draw, and train nothing.")] = False,
+    study: StudyOptions,
+    judging: Judging,
+    roles: Roles,
 ) -> None:
     """Measure mammogram regions or FNA slides, and compare models on them."""
     from biopsybench.cli.output import check_out, write_tables
@@ -65,15 +69,16 @@ def command(
 
     names = listed(models or ("msmt,logistic" if pictures.nuclei else "single_stage,two_stage"))
     # A slip in an option should not wait for the images to be measured.
-    for choice in plan_study(names, study).models:
+    plan, reading = plan_study(names, study), judging.reading()
+    for choice in plan.models:
         model_entry(choice.name).resolve(choice.settings)
-    check_out(out)
+    check_out(out, labels)
     dataset = _measure(_plan(labels, roles, pictures), images, out / "drawings")
     say_findings(dataset.schema.findings)
     write_tables({"measurements.csv": measurements(dataset)}, out)
     say(f"Measured {len(dataset.cells):,} and wrote measurements.csv in {out}.")
     if not measure_only:
-        run_and_write(dataset, names, study, out, _write, lambda plan: with_variants(plan, variants, sweep))
+        run_and_write(dataset, with_variants(plan, variants, sweep), study, out, reading, _write)
 
 
 def _plan(labels: Path, roles: Roles, options: ImageOptions) -> "Extraction":
@@ -131,17 +136,16 @@ def _measure(plan: "Extraction", images: Path, drawings: Path) -> "Dataset":
     return dataset
 
 
-def _write(result: "StudyResult", out: Path) -> None:
+def _write(result: "StudyResult", out: Path, reading: "Reading") -> None:
     import pandas as pd
 
     from biopsybench.cli.output import write_tables
-    from biopsybench.cli.training import write_comparison
     from biopsybench.figures.images import lesion_types_table
     from biopsybench.imaging.honesty import by_lesion_type, swings
 
-    write_comparison(result, out)
-    comparison, dataset = result.comparison(), result.dataset
-    types = by_lesion_type(comparison, dataset, result.rule)
+    write_results(result, out, reading)
+    comparison, dataset = result.comparison(reading.zero_positive), result.dataset
+    types = by_lesion_type(comparison, dataset, reading.rule or result.rule)
     swung = swings(comparison, result.predictions, dataset)
     write_tables({"lesion_types.csv": types, "small_tests.csv": pd.DataFrame(each.row for each in swung.values())}, out)
     table = lesion_types_table(types, dataset.schema.words).to_string(index=False)

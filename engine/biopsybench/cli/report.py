@@ -4,30 +4,37 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from biopsybench.cli.options import say
-from biopsybench.cli.results import Judging
+from biopsybench.cli.output import write_files
+from biopsybench.cli.terminal import progress_bar
 
 if TYPE_CHECKING:
-    from biopsybench.reports.document import Reading
+    from biopsybench.reports.reading import Reading
     from biopsybench.studies.results import StudyResult
 
 
-def reading_of(result: "StudyResult", judging: Judging, horizon: float | None = None) -> "Reading":
-    from biopsybench.reports.document import Reading
-
-    return Reading(judging.rule(result.rule.threshold), judging.zero_positive, *judging.metrics(), horizon)
-
-
 def write_report(result: "StudyResult", out: Path, reading: "Reading", name: str = "") -> None:
-    from biopsybench.reports.bundle import Bundle
-    from biopsybench.reports.rendering import figure_files, report_html
-    from biopsybench.reports.study import study_report
-
-    say("Drawing the report.")
     name = name or result.dataset.schema.name
-    report = study_report(result, name, reading)
-    files = {f"figures/{file}": content for file, content in figure_files(report).items()}
-    files |= {"report.html": report_html(report), "study.json": Bundle.of(result, name, reading).to_bytes()}
-    (out / "figures").mkdir(parents=True, exist_ok=True)
-    for file, content in files.items():
-        (out / file).write_bytes(content)
+    with progress_bar("Working out the report") as advance:
+        from biopsybench.reports.bundle import Bundle
+        from biopsybench.reports.rendering import figure_files, report_html
+        from biopsybench.reports.study import study_report
+
+        report = study_report(result, name, reading, on_progress=advance)
+    with progress_bar("Drawing the figures") as advance:
+        figures = figure_files(report, advance)
+        files = {"report.html": report_html(report), "study.json": Bundle.of(result, name, reading).to_bytes()}
+    earlier = _earlier_figures(out / "figures")
+    write_files(figures, out / "figures")
+    write_files(files, out)
+    for file in earlier:
+        if file.name not in figures:
+            file.unlink()
     say(f"Wrote report.html, figures/ and the bundle study.json in {out}.")
+
+
+def _earlier_figures(folder: Path) -> list[Path]:
+    """Return those that an earlier report listed, and none of the user's own."""
+    captions = folder / "captions.txt"
+    lines = captions.read_text("utf-8", "replace").splitlines() if captions.is_file() else []
+    names = {line.partition(":")[0] for line in lines}
+    return [file for file in folder.glob("*") if file.stem in names and file.suffix in (".svg", ".png")]

@@ -16,7 +16,7 @@ def command(
     out: Out,
     file: Annotated[
         Path | None,
-        typer.Argument(metavar="[FILE]", help="UCI's mammographic_masses.data. Without it, the bundled 830 cases."),
+        typer.Argument(metavar="FILE", help="UCI's mammographic_masses.data. Without it, the bundled 830 cases."),
     ] = None,
     paper: Annotated[
         Literal["all", "ludwig", "xcyt", "lymph-nodes", "prognosis", "prognosis-rotterdam"],

@@ -5,28 +5,28 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from biopsybench.cli.options import Cluster, Report, Workers, printable, say
-from biopsybench.cli.output import check_out, write_tables
+from biopsybench.cli.options import Cluster, Report, Sheet, Workers, printable, say
+from biopsybench.cli.output import check_out
+from biopsybench.cli.prognosis import write_prognosis
 from biopsybench.cli.report import write_report
+from biopsybench.cli.results import write_results
 from biopsybench.cli.roles import Roles, load_table
-from biopsybench.cli.training import run_with_progress
+from biopsybench.cli.training import exit_if_failed, run_with_progress
 from biopsybench.errors import InputError
 
 if TYPE_CHECKING:
     from biopsybench.reports.bundle import Bundle, Cases
-    from biopsybench.reports.document import Reading
-    from biopsybench.studies.results import StudyResult
     from biopsybench.tables.dataset import Dataset
 
 
 def command(
     bundle_file: Annotated[Path, typer.Argument(metavar="BUNDLE", help="From the Report page, or from --report.")],
     file: Annotated[
-        Path | None, typer.Argument(metavar="[FILE]", help="The study's data, unless the bundle holds them.")
+        Path | None, typer.Argument(metavar="FILE", help="The study's data, unless the bundle holds them.")
     ] = None,
     out: Annotated[Path | None, typer.Option(metavar="DIR", help="Also write the result files here.")] = None,
     report: Report = False,
-    sheet: Annotated[str | None, typer.Option(metavar="NAME", help="A workbook's sheet. Default: the fullest.")] = None,
+    sheet: Sheet = None,
     workers: Workers = None,
     cluster: Cluster = None,
 ) -> None:
@@ -35,7 +35,7 @@ def command(
     from biopsybench.software import environment
 
     if out:
-        check_out(out)
+        check_out(out, *filter(None, [bundle_file, file]))
     elif report:
         raise InputError("--report needs a folder to write in. Add --out DIR.")
     bundle = Bundle.read(bundle_file)
@@ -46,11 +46,9 @@ def command(
     else:
         result = bundle.untrained_result(dataset, cases)
     if out and result.labels:
-        _write(result, out, bundle.reading)
+        (write_prognosis if dataset.outcome_kind == "censored" else write_results)(result, out, bundle.reading)
     if out and report:
         write_report(result, out, bundle.reading, bundle.name)
-    for label, reason in result.failures.items():
-        say(f"{label} failed: {reason}")
     differences = bundle.differences(result)
     if differences:
         now = environment()
@@ -63,7 +61,8 @@ def command(
         print(printable("\n".join(["The rerun gives other numbers.", *differences, cause])))
     else:
         print(f"The rerun gives the same numbers: all {len(bundle.numbers):,} estimates, with their intervals.")
-    if differences or result.failures:
+    exit_if_failed(result)
+    if differences:
         raise typer.Exit(1)
 
 
@@ -81,13 +80,3 @@ def _data(bundle: "Bundle", file: Path | None, sheet: str | None) -> tuple["Data
     if (dataset := cases.dataset()).hash != bundle.data.hash:
         raise InputError(f"These are not the study's cases. Give those with the recorded hash: {bundle.data}.")
     return dataset, cases
-
-
-def _write(result: "StudyResult", out: Path, reading: "Reading") -> None:
-    if result.dataset.outcome_kind == "censored":
-        from biopsybench.cli.prognosis import write_prognosis
-
-        write_prognosis(result, out, reading.horizon)
-    else:
-        comparison = result.comparison(reading.zero_positive)
-        write_tables(comparison.files(reading.rule or result.rule, reading.sensitivities, reading.target), out)

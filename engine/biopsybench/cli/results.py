@@ -7,71 +7,73 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from biopsybench.cli.options import listed, printable, say
-from biopsybench.cli.output import write_tables
+from biopsybench.cli.options import Sensitivity, listed, printable, say
+from biopsybench.cli.output import replace_results
+from biopsybench.cli.terminal import progress_bar
 from biopsybench.errors import InputError
 
 if TYPE_CHECKING:
     import pandas as pd
 
-    from biopsybench.evaluation.comparison import Comparison
-    from biopsybench.evaluation.rule import Rule
+    from biopsybench.reports.reading import Reading
+    from biopsybench.studies.results import StudyResult
+    from biopsybench.tables.dataset import Dataset
 
 
 @dataclasses.dataclass(frozen=True)
 class Judging:
-    sensitivity: Annotated[
-        float | None, typer.Option(help="The target, such as 0.95. Default: the reader's own, or 0.98 without one.")
-    ] = None
-    partial_auc: Annotated[str, typer.Option(metavar="FROM,TO", help="Its range of sensitivity.")] = "0.9,1"
+    sensitivity: Sensitivity = None
+    partial_auc: Annotated[str, typer.Option(metavar="FROM,TO", help="The partial AUC's range of sensitivity.")] = (
+        "0.9,1"
+    )
     zero_positive: Annotated[bool, typer.Option("--zero-positive", help="Count BI-RADS 0 as sent to biopsy.")] = False
 
-    def __post_init__(self) -> None:
-        """Refuse a bad option before any training."""
-        self.metrics()
-
-    def rule(self, thresholds: float | Mapping[str, float] | None = None) -> "Rule":
-        from biopsybench.evaluation.rule import Rule
-
-        return Rule(self.sensitivity, thresholds)
-
-    def metrics(self) -> tuple[tuple[float, float], float]:
-        """Return the range for the partial AUC, and the sensitivity at which specificity is read."""
-        from biopsybench.evaluation.rule import PUBLISHED_SENSITIVITY, check_range
+    def reading(self, thresholds: Mapping[str, float] | None = None) -> "Reading":
+        from biopsybench.evaluation.rule import PUBLISHED_SENSITIVITY, Rule, check_range
+        from biopsybench.reports.reading import Reading
 
         try:
             low, high = map(float, listed(self.partial_auc))
         except ValueError:
             raise InputError(f"--partial-auc cannot be '{self.partial_auc}'. Give two numbers, as in 0.9,1.") from None
         check_range(low, high)
-        return (low, high), self.rule().sensitivity or PUBLISHED_SENSITIVITY
+        rule = Rule(self.sensitivity, thresholds or None)
+        return Reading(rule, self.zero_positive, (low, high), self.sensitivity or PUBLISHED_SENSITIVITY)
 
 
-def write_results(
-    comparison: "Comparison", out: Path, rule: "Rule | None" = None, judging: Judging | None = None
-) -> None:
-    judging = judging or Judging()
-    rule, (sensitivities, target) = rule or judging.rule(), judging.metrics()
-    tables, answer = comparison.files(rule, sensitivities, target), comparison.headline(rule)
-    write_tables(tables, out)
-    for name in {"birads.csv", "sites.csv"} - tables.keys():
-        # One left by an earlier run would pass for a result of this one.
-        (out / name).unlink(missing_ok=True)
+def require_binary(dataset: "Dataset") -> "Dataset":
+    if dataset.outcome_kind == "censored":
+        raise InputError("These data have a follow-up time, so the outcome is censored. Use `biopsybench prognosis`.")
+    return dataset
+
+
+def write_results(result: "StudyResult", out: Path, reading: "Reading", columns: tuple[str, ...] = ()) -> None:
+    rule, measured = reading.rule or result.rule, (reading.sensitivities, reading.target)
+    with progress_bar("Working out the intervals"):
+        comparison = result.comparison(reading.zero_positive, columns)
+        tables, answer = comparison.files(rule, *measured, reading.downgrade), comparison.headline(rule)
+        metrics = comparison.metrics(*measured, assessed=True)
     for note in (notes := comparison.notes()):
         say(f"Note: {note}")
+    replace_results(tables, out)
     cautions = [each for each in answer.cautions if each not in notes]
-    print(printable("\n".join([*answer.sentences, *cautions])), end="\n\n")
-    metrics = comparison.metrics(sensitivities, target, assessed=True)
+    print(printable("\n".join(filter(None, [answer.in_short, *answer.sentences, *cautions]))), end="\n\n")
     shown = metrics["metric"].str.fullmatch(r"auc|(partial_auc|specificity_at)[\d_.]+")
     print_metrics(metrics[shown & ~metrics["interpolated"]])
-    for verdict in comparison.verdicts("auc", sensitivities, target, comparison.main):
+    for verdict in comparison.verdicts("auc", *measured, comparison.main):
         print(printable(verdict))
     if "sites.csv" in tables:
-        print_sites(tables["sites.csv"])
-    say(f"Wrote {', '.join(tables)} in {out}.")
+        _print_sites(tables["sites.csv"])
+    print_formulas(result)
 
 
-def print_sites(sites: "pd.DataFrame") -> None:
+def print_formulas(result: "StudyResult") -> None:
+    for label in result.trained:
+        if result.study.choice(label).name in ("gp", "dgp"):
+            print(printable(f"\n{label}, fitted on all cases: {result.fitted(label).formula_}"))
+
+
+def _print_sites(sites: "pd.DataFrame") -> None:
     from biopsybench.figures.tables import DECIMAL, SHARE, estimates
 
     styles = {"auc": DECIMAL, "sensitivity": SHARE, "specificity": SHARE}
@@ -88,3 +90,4 @@ def print_metrics(metrics: "pd.DataFrame") -> None:
     table = table.reindex(index=metrics["model"].unique(), columns=metrics["metric"].unique()).fillna("-")
     table.insert(0, "n", metrics.groupby("model")["n"].first())
     print(printable(table.rename_axis(index=None, columns="model").to_string()))
+    print("Brackets hold 95% intervals.", end="\n\n")

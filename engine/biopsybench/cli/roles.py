@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 import typer
 
-from biopsybench.cli.options import Dates, Sheet, listed
+from biopsybench.cli.options import Dates, Decimal, Sheet, listed
 from biopsybench.cli.terminal import progress_bar, say_findings
 from biopsybench.errors import InputError
 
@@ -39,6 +39,7 @@ class Roles:
         Literal["days", "weeks", "months", "years"] | None, typer.Option(help="For prognosis: the unit of time.")
     ] = None
     sheet: Sheet = None
+    decimal: Decimal = None
     dates: Dates = None
     selection: Annotated[
         Literal["biopsied", "all_assessed", "unknown"] | None, typer.Option(help="How the cases were chosen.")

@@ -17,13 +17,16 @@ class Advance(Protocol):
 
 @contextlib.contextmanager
 def progress_bar(description: str) -> Iterator[Advance]:
-    """Yield a function that takes the share done, and perhaps a new description."""
+    """Yield a function that takes the share done, and perhaps a new description. Until then, the bar pulses."""
+    if not sys.stderr.isatty():
+        yield lambda share, description=None: None
+        return
     from rich.console import Console
     from rich.progress import Progress
 
-    with Progress(console=Console(stderr=True), transient=True, disable=not sys.stderr.isatty()) as bar:
-        task = bar.add_task(description, total=1)
-        yield lambda share, description=None: bar.update(task, completed=share, description=description)
+    with Progress(console=Console(stderr=True), transient=True) as bar:
+        task = bar.add_task(description, total=None)
+        yield lambda share, description=None: bar.update(task, total=1, completed=share, description=description)
 
 
 def say_findings(findings: Iterable["Finding"]) -> None:

@@ -6,14 +6,15 @@ from typing import TYPE_CHECKING
 
 import typer
 
-from biopsybench.cli.options import StudyOptions, listed, printable, say
-from biopsybench.cli.output import check_out
-from biopsybench.cli.report import reading_of, write_report
-from biopsybench.cli.results import Judging, write_results
+from biopsybench.cli.options import StudyOptions, listed, say
+from biopsybench.cli.report import write_report
+from biopsybench.cli.results import write_results
 from biopsybench.cli.terminal import progress_bar
 from biopsybench.errors import InputError
+from biopsybench.prose import listing
 
 if TYPE_CHECKING:
+    from biopsybench.reports.reading import Reading
     from biopsybench.store.progress import JobProgress
     from biopsybench.studies.plan import Study
     from biopsybench.studies.results import StudyResult
@@ -47,13 +48,12 @@ def plan_study(names: Sequence[str], options: StudyOptions) -> "Study":
 
 
 def run_with_progress(dataset: "Dataset", study: "Study", workers: int | None, cluster: str | None) -> "StudyResult":
-    from biopsybench.jobs.run import run_study
-
     announced = set()
-    with progress_bar("Training") as advance:
+    with progress_bar("Starting the workers") as advance:
+        from biopsybench.jobs.run import run_study
 
         def on_progress(progress: "JobProgress") -> None:
-            advance(progress.fraction, f"{progress.done} of {progress.total} fits")
+            advance(progress.fraction, f"Training: {progress.done} of {progress.total} fits")
             if progress.waiting_for and progress.waiting_for not in announced:
                 announced.add(progress.waiting_for)
                 say(f"Waiting for {progress.waiting_for}.")
@@ -61,48 +61,36 @@ def run_with_progress(dataset: "Dataset", study: "Study", workers: int | None, c
         return run_study(dataset, study, workers, cluster, on_progress)
 
 
-def write_comparison(result: "StudyResult", out: Path, judging: Judging | None = None) -> None:
-    judging = judging or Judging()
-    write_results(result.comparison(judging.zero_positive), out, judging.rule(result.rule.threshold), judging)
-    print_formulas(result)
-
-
-def print_formulas(result: "StudyResult") -> None:
-    for label in result.trained:
-        if result.study.choice(label).name in ("gp", "dgp"):
-            print(printable(f"\n{label}, fitted on all cases: {result.fitted(label).formula_}"))
-
-
 def run_and_write(
     dataset: "Dataset",
-    names: Sequence[str],
+    study: "Study",
     options: StudyOptions,
     out: Path,
-    write: Callable[["StudyResult", Path], None] = write_comparison,
-    amend: Callable[["Study"], "Study"] = lambda study: study,
-    judging: Judging | None = None,
-    horizon: float | None = None,
+    reading: "Reading",
+    write: Callable[["StudyResult", Path, "Reading"], None] = write_results,
 ) -> None:
     """Train, and write the results of the models that finished. Exit with status 1 if any failed."""
     from biopsybench.models.registry import model_entry
     from biopsybench.studies.units import expand
 
-    study = amend(plan_study(names, options))
     fits = len(expand(dataset, study))
-    check_out(out)
     for choice in study.models:
         entry = model_entry(choice.name, dataset.outcome_kind)
         if cost := entry.cost(dataset, entry.resolve(choice.settings)):
             say(cost)
-    say(f"Training {', '.join(choice.label for choice in study.models)} by {study.split.describe()}: {fits:,} fits.")
+    say(f"Training {listing((each.label for each in study.models), 20)} by {study.split.describe()}: {fits:,} fits.")
     result = run_with_progress(dataset, study, options.workers, options.cluster)
     if result.labels:
-        write(result, out)
+        write(result, out, reading)
     if options.report:
-        write_report(result, out, reading_of(result, judging or Judging(), horizon))
-    for label, reason in result.failures.items():
-        say(f"{label} failed: {reason}")
+        write_report(result, out, reading)
     if result.labels and study.main in result.failures:
         say(f"The main model failed, so the summary is of {result.labels[0]}, which was not named beforehand.")
+    exit_if_failed(result)
+
+
+def exit_if_failed(result: "StudyResult") -> None:
+    for label, reason in result.failures.items():
+        say(f"{label} failed: {reason}")
     if result.failures:
         raise typer.Exit(1)
