@@ -3,7 +3,7 @@
 import streamlit as st
 
 from biopsybench.server.accounts import Accounts
-from biopsybench.store.limits import MB
+from biopsybench.store.formats import MB
 from pages.widgets import session
 from pages.widgets.holdings import show_holdings
 from pages.widgets.signing_in import leaving_button

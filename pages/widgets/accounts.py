@@ -9,7 +9,7 @@ from biopsybench.errors import InputError
 from biopsybench.server.accounts import Accounts
 from biopsybench.server.passwords import SHORTEST
 from biopsybench.store.access import Person
-from biopsybench.store.limits import MB
+from biopsybench.store.formats import MB
 from pages.widgets import session
 from pages.widgets.text import plain
 

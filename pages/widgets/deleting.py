@@ -9,9 +9,9 @@ from pages.widgets.text import plain
 _MOST_LISTED = 10
 
 
-def delete_control(item: Item, key: str = "") -> None:
+def delete_control(item: Item) -> None:
     """Show the item's owner a Delete button. The whole page runs again once the item has gone."""
-    if item.access == "own" and st.button("Delete", icon=":material/delete:", key=f"delete {key} {item.id}"):
+    if item.access == "own" and st.button("Delete", icon=":material/delete:", key=f"delete {item.id}"):
         _confirm(item)
 
 

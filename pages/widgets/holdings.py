@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from biopsybench.store.limits import MB
+from biopsybench.store.formats import MB
 from biopsybench.store.sharing import Holding
 from biopsybench.store.workspace import Workspace
 from pages.widgets.deleting import delete_control

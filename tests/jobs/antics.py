@@ -32,4 +32,4 @@ def _perform(unit, report):
             raise KeyError("no such thing")
         case "chatter":
             os.write(1, b"not an answer")
-    return 0.0, None, (os.getpid(), os.nice(0), os.environ["OMP_NUM_THREADS"])
+    return None, (os.getpid(), os.nice(0), os.environ["OMP_NUM_THREADS"])

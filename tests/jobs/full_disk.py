@@ -31,7 +31,7 @@ def main(disk):
         for attempt in (
             lambda: lab.first.add_dataset(signal(seed=1)),
             lambda: lab.first.set_draft("form", "x" * 20_000_000),
-            lambda: lab.first.submit_task("images", "upload", {}, b"zip"),
+            lambda: lab.first.submit_task("upload", {}, b"zip"),
             lambda: back_up(lab.home, disk),
             lambda: Store(disk / "another home"),
         ):

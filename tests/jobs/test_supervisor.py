@@ -6,7 +6,6 @@ from contextlib import closing
 import pytest
 
 from biopsybench.errors import InputError
-from biopsybench.jobs import tasks
 from biopsybench.jobs.keeper import supervising
 from biopsybench.jobs.run import run_study
 from biopsybench.jobs.supervisor import Supervisor
@@ -100,15 +99,15 @@ def test_a_study_waits_out_a_full_disk_and_says_so(lab, supervisor, executor, mo
 @pytest.mark.parametrize("room", [True, False])
 def test_a_task_yields_a_dataset_or_a_reason_and_its_upload_is_erased(lab, supervisor, monkeypatch, room):
     made = signal(rows=50_000 if not room else 30)
-    monkeypatch.setitem(tasks.TASKS, "made", "jobs.tasks:make")
     given = []
     monkeypatch.setattr(
-        tasks, "make", lambda payload, blob, report: given.append((payload, blob.read_bytes())) or made, raising=False
+        "biopsybench.imaging.extraction.run_task",
+        lambda payload, blob, report: given.append((payload, blob.read_bytes())) or made,
     )
     lab.store.set_limits(Limits(storage_mb=1))
     lab.second.save_record("note", "big", {}, blob=bytes(500_000))
-    finish(supervisor, lab.second, lab.second.submit_task("made", "upload", {"a": 1}, b"UPLOAD-MARK"))
-    (task,) = lab.second.tasks("made")
+    finish(supervisor, lab.second, lab.second.submit_task("upload", {"a": 1}, b"UPLOAD-MARK"))
+    (task,) = lab.second.tasks()
     assert given == [({"a": 1}, b"UPLOAD-MARK")]
     assert b"UPLOAD-MARK" not in lab.bytes_on_disk()
     if room:

@@ -59,8 +59,9 @@ def test_time_left_follows_each_models_pace_and_leaves_out_compiling(clock):
     study = job("s", "first", ["quick", "slow"] * 3)
     quick = study.take_off()
     assert study.progress().seconds_left is None
+    clock.now += 1
     study.land(quick)
-    study.count_done("quick", 1.0)
+    study.count_done(quick)
     slow = study.take_off()
     slow.watch(Report(0, "the compiler"))
     assert (study.progress().waiting_for, study.progress().seconds_left) == ("the compiler", None)
@@ -70,6 +71,18 @@ def test_time_left_follows_each_models_pace_and_leaves_out_compiling(clock):
     slow.watch(Report(0.25))
     # 15 s of this fit, two more of 20 s, and two of 1 s.
     assert (study.progress().seconds_left, study.progress().fraction) == (57, 1.25 / 6)
+
+
+def test_the_compiling_in_a_finished_fit_is_not_expected_of_the_others(clock):
+    study = job("s", "first", "m" * 11)
+    first = study.take_off()
+    for report, seconds in [(Report(0, "the compiler"), 30), (Report(0), 2)]:
+        first.watch(report)
+        clock.now += seconds
+    study.land(first)
+    assert study.count_done(first) == 2
+    study.take_off()
+    assert study.progress().seconds_left == 20
 
 
 def test_a_long_curve_is_thinned_and_begins_again_with_each_fit():

@@ -15,9 +15,9 @@ def test_an_example_is_queued_survives_a_refresh_and_can_be_cancelled(open_page,
     page.segmented_control(key="image origin").set_value("A synthetic example").run()
     assert "Synthetic" in page.info[0].value
     button(page, "Measure the images").click().run()
-    assert [task.status for task in workspace.tasks("images")] == ["queued"]
+    assert [task.status for task in workspace.tasks()] == ["queued"]
     button(open_page("images"), "Cancel").click().run()
-    assert [task.status for task in workspace.tasks("images")] == ["cancelled"]
+    assert [task.status for task in workspace.tasks()] == ["cancelled"]
 
 
 @pytest.mark.slow
@@ -26,7 +26,7 @@ def test_the_page_queues_the_same_slides_that_python_gives_and_offers_to_train(o
     page.segmented_control(key="image kind").set_value("slides")
     page.segmented_control(key="image origin").set_value("A synthetic example").run()
     button(page, "Measure the images").click().run()
-    payload, blob = store.uploads.paths(workspace.tasks("images")[0].id)
+    payload, blob = store.uploads.paths(workspace.tasks()[0].id)
     dataset = run_task(json.loads(payload.read_text()), blob, lambda done: None)
     assert dataset.hash == example_dataset("slides").hash
 

@@ -46,13 +46,13 @@ BY_KIND = {
 
 
 def listed(ws):
-    return [*ws.datasets(), *ws.studies(), *ws.records("note"), *ws.tasks("images"), *ws.holdings(owned=False)]
+    return [*ws.datasets(), *ws.studies(), *ws.records("note"), *ws.tasks(), *ws.holdings(owned=False)]
 
 
 def test_no_method_reaches_a_colleagues_item_even_once_it_is_cached(lab):
     study = lab.finished_study()
     ids = {"dataset": lab.dataset, "study": study, "note": lab.first.save_record("note", "n", {}, blob=b"b").id}
-    lab.first.submit_task("images", "upload", {}, b"zip")
+    lab.first.submit_task("upload", {}, b"zip")
     lab.first.result(study)
     guest = lab.store.workspace(lab.store.people.add_guest().id)
     administrator = lab.store.workspace(lab.store.people.local_owner().id)
@@ -62,7 +62,7 @@ def test_no_method_reaches_a_colleagues_item_even_once_it_is_cached(lab):
                 with pytest.raises(InputError if (stranger, name) == (guest, "share") else NotFound):
                     call(stranger, id)
         assert listed(stranger) == []
-        assert stranger.records("note", parent=lab.dataset) == stranger.studies(dataset_id=lab.dataset) == []
+        assert stranger.studies(dataset_id=lab.dataset) == []
 
 
 def test_the_test_above_covers_every_method_that_takes_an_id():
@@ -71,7 +71,7 @@ def test_the_test_above_covers_every_method_that_takes_an_id():
         for name, method in inspect.getmembers(Workspace, inspect.isfunction)
         if name[0] != "_" and {"id", "dataset_id", "parent"} & set(inspect.signature(method).parameters)
     }
-    assert taking == {"records", *ANY_ITEM, *(name for calls in BY_KIND.values() for name in calls)}
+    assert taking == {*ANY_ITEM, *(name for calls in BY_KIND.values() for name in calls)}
 
 
 def test_viewing_editing_and_owning_differ(lab):

@@ -51,11 +51,11 @@ def test_a_backup_made_during_a_write_gives_everything_back(lab, run_in, tmp_pat
 
 
 def test_uploads_stay_out_of_a_backup_and_their_task_says_so(lab, run_in, tmp_path):
-    lab.first.submit_task("images", "upload", {}, b"UPLOAD-MARK")
+    lab.first.submit_task("upload", {}, b"UPLOAD-MARK")
     run_in(lab.home, "backup", tmp_path / "backup")
     assert b"UPLOAD-MARK" not in gzip.decompress((tmp_path / "backup").read_bytes())
     run_in(tmp_path / "new", "restore", tmp_path / "backup")
-    (task,) = Store(tmp_path / "new").workspace(lab.first.person.id).tasks("images")
+    (task,) = Store(tmp_path / "new").workspace(lab.first.person.id).tasks()
     assert "Upload them again" in task.failure
 
 

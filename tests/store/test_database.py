@@ -25,7 +25,7 @@ def test_the_migrations_build_the_schema_that_the_code_uses(lab):
 
 
 def test_only_the_servers_user_can_read_the_home(lab):
-    lab.first.submit_task("images", "upload", {}, b"zip")
+    lab.first.submit_task("upload", {}, b"zip")
     assert {stat.S_IMODE(path.stat().st_mode) & 0o077 for path in [lab.home, *lab.home.iterdir()]} == {0}
 
 

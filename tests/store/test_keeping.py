@@ -40,7 +40,7 @@ def test_a_record_keeps_every_revision(lab):
     lab.first.save_record("note", "two", {"v": 2}, id=id)
     assert [each.body for each in lab.first.revisions(id)] == [{"v": 1}, {"v": 2}]
     assert [(each.name, each.revision) for each in lab.first.records("note")] == [("two", 2)]
-    assert (lab.first.record(id, 1).body, lab.first.blob(id)) == ({"v": 1}, b"picture")
+    assert (lab.first.record(id).body, lab.first.blob(id)) == ({"v": 2}, b"picture")
 
 
 def test_deleting_a_dataset_lists_what_goes_and_leaves_no_byte_of_it(lab):
@@ -73,7 +73,7 @@ def test_deleting_a_model_does_not_hide_that_it_had_a_log(lab):
 
 
 def test_removing_a_person_erases_her_work_and_her_uploads(lab):
-    lab.first.submit_task("images", "upload", {"label": "PAYLOAD-MARK"}, b"UPLOAD-MARK")
+    lab.first.submit_task("upload", {"label": "PAYLOAD-MARK"}, b"UPLOAD-MARK")
     lab.store.people.remove(lab.first.person.id)
     assert b"-MARK" not in lab.bytes_on_disk()
     assert (lab.store.storage_by_person(), lab.store.queue.active()) == ({}, [])

@@ -100,9 +100,9 @@ class Dispatcher:
         if flight.aborted:
             return []
         job.land(flight)
-        seconds, result = 0.0, None
+        result = None
         try:
-            seconds, failure, result = future.result()
+            failure, result = future.result()
         except UnitFailed as error:
             failure = str(error)
         except (WorkerLost, Cancelled) as error:  # Not cancelled by us, or it would be marked as aborted.
@@ -114,7 +114,7 @@ class Dispatcher:
                 f"Its worker process stopped {MOST_LOSSES} times ({error}), most likely for lack of memory. "
                 "Use lighter settings or less data."
             )
-        job.count_done(flight.model, seconds)
+        seconds = job.count_done(flight)
         abandoned = [] if failure is None else job.give_up(flight.model)
         return [
             Outcome(job.id, number, job.units[number], seconds, failure, result),

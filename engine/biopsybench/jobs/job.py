@@ -26,7 +26,7 @@ class Flight:
     report: Report = field(default_factory=Report)
     aborted: bool = False
     started: float = field(default_factory=lambda: time.monotonic())
-    # The moment and fraction from which its pace is measured, which leaves out starting and compiling.
+    # The moment and fraction from which it is timed, which leaves out starting and compiling.
     _paced_from: tuple[float, float] = field(default_factory=lambda: (time.monotonic(), 0.0))
     _pace: float | None = None
 
@@ -39,12 +39,16 @@ class Flight:
             raise Cancelled
         if report is None:
             return
-        since, fraction = self._paced_from
+        fraction = self._paced_from[1]
         if report.waiting_for or self.report.waiting_for:
             self._paced_from = time.monotonic(), report.fraction
         elif report.fraction > fraction:
-            self._pace = (time.monotonic() - since) / (report.fraction - fraction)
+            self._pace = self.seconds_worked / (report.fraction - fraction)
         self.report = report
+
+    @property
+    def seconds_worked(self) -> float:
+        return time.monotonic() - self._paced_from[0]
 
     def duration(self, usual: float | None) -> float | None:
         """Return the seconds that the whole unit takes. Its first steps are too uneven to overrule experience."""
@@ -53,7 +57,7 @@ class Flight:
     def seconds_left(self, duration: float) -> float:
         if self._pace:
             return duration * (1 - self.report.fraction)
-        return max(0.0, duration - (time.monotonic() - self._paced_from[0]))
+        return max(0.0, duration - self.seconds_worked)
 
 
 class Job:
@@ -85,9 +89,11 @@ class Job:
         if flight.report.curve:
             self._curves[flight.model] = flight.report.curve
 
-    def count_done(self, model: str, seconds: float) -> None:
-        self._undone[model] -= 1
-        self._times[model].append(seconds)
+    def count_done(self, flight: Flight) -> float:
+        """Return the seconds that the unit took."""
+        self._undone[flight.model] -= 1
+        self._times[flight.model].append(seconds := flight.seconds_worked)
+        return seconds
 
     def give_up(self, model: str) -> list[int]:
         """Stop a failed model's other units, whose results could not be used, and return their numbers."""

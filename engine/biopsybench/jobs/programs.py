@@ -1,16 +1,21 @@
-"""What a worker does for a study or a task."""
+"""What a worker does for a study, or for a task, which measures uploaded images."""
 
 import json
 import math
 from collections.abc import Callable
 from pathlib import Path
-from pkgutil import resolve_name
 from typing import TYPE_CHECKING, Any
 
-from biopsybench.jobs.tasks import TASKS
 from biopsybench.jobs.work import Perform, Point, Report, UnitFailed
-from biopsybench.store.formats import PackedDataset, pack_dataset, pack_result, summarise_dataset, unpack_dataset
-from biopsybench.store.limits import LARGEST_ITEM_MB, MB
+from biopsybench.store.formats import (
+    LARGEST_ITEM_MB,
+    MB,
+    PackedDataset,
+    pack_dataset,
+    pack_result,
+    summarise_dataset,
+    unpack_dataset,
+)
 
 if TYPE_CHECKING:
     from biopsybench.fitting.estimator import Monitor, Progress
@@ -27,7 +32,6 @@ def open_packed_study(dataset: PackedDataset, plan: dict[str, Any]) -> Perform:
 
 
 def open_study(dataset: "Dataset", study: "Study") -> Perform:
-    """Return a function from a unit to its seconds, its failure if any, and its packed result."""
     from biopsybench.models.registry import model_entry
     from biopsybench.studies.units import Unit, run_unit
 
@@ -35,21 +39,22 @@ def open_study(dataset: "Dataset", study: "Study") -> Perform:
     for choice in study.models:
         model_entry(choice.name, dataset.outcome_kind)
 
-    def perform(unit: dict[str, Any], report: Callable[[Report], None]) -> tuple[float, str | None, bytes]:
+    def perform(unit: dict[str, Any], report: Callable[[Report], None]) -> tuple[str | None, bytes]:
         result = run_unit(dataset, study, Unit(**unit), _tracing(report))
         packed = pack_result(result)
         if len(packed) > LARGEST_ITEM_MB * MB:
             raise UnitFailed(f"Its fit takes more than {LARGEST_ITEM_MB} MB. Use lighter settings or less data.")
-        return result.seconds, result.failure, packed
+        return result.failure, packed
 
     return perform
 
 
 def open_task(payload: Path, blob: Path) -> Perform:
-    def perform(unit: dict[str, Any], report: Callable[[Report], None]) -> tuple[float, None, Any]:
-        make = resolve_name(f"biopsybench.{TASKS[unit['task']]}")
-        dataset = make(json.loads(payload.read_text()), blob, lambda fraction: report(Report(fraction)))
-        return 0.0, None, (pack_dataset(dataset), summarise_dataset(dataset))
+    from biopsybench.imaging.extraction import run_task
+
+    def perform(unit: dict[str, Any], report: Callable[[Report], None]) -> tuple[None, Any]:
+        dataset = run_task(json.loads(payload.read_text()), blob, lambda fraction: report(Report(fraction)))
+        return None, (pack_dataset(dataset), summarise_dataset(dataset))
 
     return perform
 

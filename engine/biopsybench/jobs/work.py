@@ -18,7 +18,8 @@ class Report(NamedTuple):
 
 # Called several times a second, with None when there is no news. It stops the unit by raising Cancelled.
 Watch = Callable[[Report | None], None]
-Perform = Callable[[dict[str, Any], Callable[[Report], None]], Any]
+# Runs a unit, and returns its failure, if any, and its result.
+Perform = Callable[[dict[str, Any], Callable[[Report], None]], tuple[str | None, Any]]
 # A worker calls this once for a job, to unpack its data. It travels pickled, between our own processes only.
 Program = Callable[[], Perform]
 POLL_SECONDS = 0.1
@@ -54,7 +55,7 @@ class Executor(Protocol):
     def capacity(self) -> int: ...
 
     def run(self, work: Work, watch: Watch) -> Any:
-        """Return the unit's result. Called from one thread for each unit in flight."""
+        """Return what Perform does. Called from one thread for each unit in flight."""
 
     def release(self, job: str) -> None:
         """Let go of the data of a job that has ended."""

@@ -74,7 +74,8 @@ def main() -> None:
             request = requests.get(timeout=IDLE_SECONDS)
         except queue.Empty:
             os._exit(0)
-        answer, reporter = None, _Reporter(answers)
+        answer: Any = None
+        reporter = _Reporter(answers)
         try:
             if isinstance(request, bytes):
                 perform = pickle.loads(request)()

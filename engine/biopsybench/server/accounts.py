@@ -9,7 +9,8 @@ from biopsybench.server.passwords import hash_password
 from biopsybench.store.access import Person
 from biopsybench.store.adopting import adopt
 from biopsybench.store.backups import opened_backup
-from biopsybench.store.limits import MB, Limits
+from biopsybench.store.formats import MB
+from biopsybench.store.limits import Limits
 from biopsybench.store.store import Store
 
 

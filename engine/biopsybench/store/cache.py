@@ -6,7 +6,7 @@ from typing import Any, TypeVar
 
 from cachetools import LRUCache
 
-from biopsybench.store.limits import MB
+from biopsybench.store.formats import MB
 
 T = TypeVar("T")
 _BUDGET = 1000 * MB

@@ -9,6 +9,10 @@ if TYPE_CHECKING:
     from biopsybench.studies.units import UnitResult
     from biopsybench.tables.dataset import Dataset
 
+MB = 1_000_000
+# SQLite takes rows of up to 1,000 MB.
+LARGEST_ITEM_MB = 900
+
 
 class PackedDataset(NamedTuple):
     schema: dict[str, Any]

@@ -15,7 +15,8 @@ from biopsybench.store.access import Access, NotFound, Person, find_person, shar
 from biopsybench.store.audit import Event, note_export, read_events
 from biopsybench.store.database import DiskFull
 from biopsybench.store.erasing import with_descendants
-from biopsybench.store.limits import LARGEST_ITEM_MB, MB, read_limits
+from biopsybench.store.formats import LARGEST_ITEM_MB, MB
+from biopsybench.store.limits import read_limits
 from biopsybench.store.schema import items, new_id, now, people, revisions, shares, sources
 
 if TYPE_CHECKING:
@@ -34,7 +35,6 @@ class Item:
     access: Access
     parent: str | None
     created: datetime
-    updated: datetime
 
 
 @dataclass(frozen=True)
@@ -129,7 +129,7 @@ class Items:
         editable = shared_with(self.person.grantees, items, shares.c.access == "edit")
         access = case((items.c.owner_id == self.person.id, "own"), (editable, "edit"), else_="view")
         named = (items.c.id, items.c.kind, items.c.name, people.c.name.label("owner"), access.label("access"))
-        query = select(*named, items.c.parent_id, items.c.created, items.c.updated).join_from(items, people)
+        query = select(*named, items.c.parent_id, items.c.created).join_from(items, people)
         return query.where(visible(self.person)).order_by(items.c.created.desc())
 
     def _require(self, connection: Connection, id: str, access: Access = "view", kind: str | None = None) -> Item:

@@ -1,8 +1,7 @@
 """A person's side of the queue: background tasks, progress and Cancel."""
 
-import io
 from dataclasses import dataclass
-from typing import Any, BinaryIO
+from typing import Any
 
 from sqlalchemy import Connection, delete, func, insert, select, update
 
@@ -13,30 +12,18 @@ from biopsybench.store.limits import read_limits
 from biopsybench.store.progress import ACTIVE, JobProgress, Status
 from biopsybench.store.schema import items, jobs, new_id, units
 
-_PROGRESS = (jobs.c.status, jobs.c.done, jobs.c.total, jobs.c.failure, jobs.c.live)
+_TASK = {"task": "images"}
 
 
 @dataclass(frozen=True)
 class TaskInfo(Item):
     status: Status
-    fraction: float
     failure: str | None
 
     @property
     def dataset_id(self) -> str | None:
         """What a finished task made. The task is deleted with it."""
         return self.parent
-
-
-def _progress(status: Status, done: int, total: int, failure: str | None, live: dict[str, Any]) -> JobProgress:
-    fraction = 1.0 if status == "finished" else done / total
-    return JobProgress(status=status, done=done, total=total, failure=failure, **{"fraction": fraction, **live})
-
-
-def _task_info(*row: Any) -> TaskInfo:
-    progress = _progress(*row[-len(_PROGRESS) :])
-    fields: list[Any] = [*row[: -len(_PROGRESS)], progress.status, progress.fraction, progress.failure]
-    return TaskInfo(*fields)
 
 
 def end_job(connection: Connection, id: str, status: Status, failure: str | None = None) -> bool:
@@ -53,7 +40,9 @@ class Jobs(Items):
     def progress(self, id: str) -> JobProgress:
         with self._reading() as connection:
             self._require(connection, id)
-            progress = _progress(*connection.execute(select(*_PROGRESS).where(jobs.c.item_id == id)).one())
+            job = connection.execute(select(jobs).where(jobs.c.item_id == id)).one()
+        live = {"fraction": job.done / job.total, **job.live}
+        progress = JobProgress(status=job.status, done=job.done, total=job.total, failure=job.failure, **live)
         # The supervisor cannot write this down itself.
         if progress.active and not self._store.database.has_room():
             return progress.model_copy(update={"waiting_for": "space on the disk, which is full"})
@@ -65,29 +54,26 @@ class Jobs(Items):
             end_job(connection, id, "cancelled")
         self._store.uploads.discard(id)
 
-    def submit_task(self, kind: str, name: str, payload: dict[str, Any], blob: bytes | BinaryIO) -> str:
-        """Queue work that yields a dataset. The payload and the blob are erased however it ends."""
-        id, file = new_id(), io.BytesIO(blob) if isinstance(blob, bytes) else blob
-        size = file.seek(0, io.SEEK_END)
-        file.seek(0)
-        if not self._store.database.has_room(size):
+    def submit_task(self, name: str, payload: dict[str, Any], blob: bytes) -> str:
+        """Queue images to be measured into a dataset. The payload and the blob are erased however it ends."""
+        id = new_id()
+        if not self._store.database.has_room(len(blob)):
             raise DiskFull
         try:
-            self._store.uploads.save(id, payload, file)
+            self._store.uploads.save(id, payload, blob)
             with self._writing() as connection:
-                self._add_item(connection, "task", name, {"task": kind}, id=id)
-                self._charge(connection, id, size)
-                self._enqueue(connection, id, [{"task": kind}])
+                self._add_item(connection, "task", name, _TASK, id=id)
+                self._charge(connection, id, len(blob))
+                self._enqueue(connection, id, [_TASK])
         except Exception:
             self._store.uploads.discard(id)
             raise
         return id
 
-    def tasks(self, kind: str) -> list[TaskInfo]:
-        query = self._listing.add_columns(*_PROGRESS).join(jobs, jobs.c.item_id == items.c.id)
+    def tasks(self) -> list[TaskInfo]:
+        query = self._listing.add_columns(jobs.c.status, jobs.c.failure).join(jobs, jobs.c.item_id == items.c.id)
         with self._reading() as connection:
-            rows = connection.execute(query.where(items.c.kind == "task", items.c.summary["task"].as_string() == kind))
-            return [_task_info(*row) for row in rows]
+            return [TaskInfo(*row) for row in connection.execute(query.where(items.c.kind == "task"))]
 
     def _enqueue(self, connection: Connection, id: str, work: list[dict[str, Any]]) -> None:
         limits = read_limits(connection)

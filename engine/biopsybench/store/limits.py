@@ -4,11 +4,8 @@ import psutil
 from pydantic import BaseModel, Field
 from sqlalchemy import Connection, select
 
+from biopsybench.store.formats import MB
 from biopsybench.store.schema import settings
-
-MB = 1_000_000
-# SQLite takes rows of up to 1,000 MB.
-LARGEST_ITEM_MB = 900
 
 
 class Limits(BaseModel, frozen=True):

@@ -61,19 +61,17 @@ class Records(Items):
             if holds_cases and item.parent is not None:
                 self._hold_cases_of_parent(connection, item)
             self._add_revision(connection, item.id, body, blob)
-            return self._record(connection, item.id, None)
+            return self._record(connection, item.id)
 
-    def record(self, id: str, revision: int | None = None) -> Record:
+    def record(self, id: str) -> Record:
         with self._reading() as connection:
-            return self._record(connection, id, revision)
+            return self._record(connection, id)
 
-    def records(self, kind: str, parent: str | None = None, limit: int | None = None, offset: int = 0) -> list[Record]:
+    def records(self, kind: str, limit: int | None = None) -> list[Record]:
         """Return the latest revision of each record of a kind, hers or shared with her, newest first."""
         query = self._revisions().where(items.c.kind == kind, revisions.c.number == items.c.revision)
-        if parent is not None:
-            query = query.where(items.c.parent_id == parent)
         with self._reading() as connection:
-            return [Record(*row) for row in connection.execute(query.limit(limit).offset(offset))]
+            return [Record(*row) for row in connection.execute(query.limit(limit))]
 
     def revisions(self, id: str) -> list[Record]:
         """Return every revision of a record, oldest first."""
@@ -141,7 +139,7 @@ class Records(Items):
         query = self._listing.add_columns(revisions.c.number, revisions.c.author, revisions.c.at, revisions.c.body)
         return query.join(revisions, revisions.c.item_id == items.c.id).where(items.c.kind.not_in(_BUILT_IN_KINDS))
 
-    def _record(self, connection: Connection, id: str, revision: int | None) -> Record:
+    def _record(self, connection: Connection, id: str, revision: int | None = None) -> Record:
         wanted = revisions.c.number == (items.c.revision if revision is None else revision)
         if row := connection.execute(self._revisions().where(items.c.id == id, wanted)).first():
             return Record(*row)

@@ -5,7 +5,7 @@ import shutil
 import time
 from collections.abc import Container
 from pathlib import Path
-from typing import Any, BinaryIO
+from typing import Any
 
 from biopsybench.store.database import DiskFull
 
@@ -20,14 +20,13 @@ class Uploads:
         """Return where a task's payload and blob are."""
         return self._root / id / "payload.json", self._root / id / "blob"
 
-    def save(self, id: str, payload: dict[str, Any], blob: BinaryIO) -> None:
+    def save(self, id: str, payload: dict[str, Any], blob: bytes) -> None:
         payload_path, blob_path = self.paths(id)
         try:
             self._root.mkdir(mode=0o700, exist_ok=True)
             blob_path.parent.mkdir(mode=0o700)
             payload_path.write_text(json.dumps(payload))
-            with blob_path.open("wb") as file:
-                shutil.copyfileobj(blob, file)
+            blob_path.write_bytes(blob)
         except OSError:
             raise DiskFull from None
 

@@ -12,14 +12,14 @@ from pages.widgets.upload import finish_upload
 if TYPE_CHECKING:
     from biopsybench.store.jobs import TaskInfo
 
-TASK, LABELS = "images", "image labels"
+LABELS = "image labels"
 VIEW, RESULTS, ADD = "images view", "Results", "Add images"
 
 
 def follow_tasks() -> None:
     """Show progress and failures, and turn to the results of a task that has finished while she watched."""
     watched = st.session_state.setdefault("watched image tasks", set())
-    for task in workspace().tasks(TASK):
+    for task in workspace().tasks():
         if task.status in ("queued", "running"):
             watched.add(task.id)
             _progress(task)
@@ -34,7 +34,7 @@ def follow_tasks() -> None:
 
 
 def start_task(name: str, payload: dict, images: bytes) -> None:
-    st.session_state["watched image tasks"].add(workspace().submit_task(TASK, name, payload, images))
+    st.session_state["watched image tasks"].add(workspace().submit_task(name, payload, images))
     st.rerun()
 
 
