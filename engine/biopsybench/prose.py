@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 
 INTERVAL = "95% interval "
+SHARE, COUNT, DECIMAL = ".1%", ",.0f", ".3f"
 
 
 def capital(text: str) -> str:

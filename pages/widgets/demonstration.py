@@ -9,13 +9,12 @@ import streamlit as st
 
 from biopsybench.figures.categories import category_rates_figure
 from biopsybench.figures.roc import roc_figure
-from biopsybench.figures.tables import COUNT, decisions_table
+from biopsybench.figures.tables import decisions_table
 from biopsybench.figures.usefulness import outcomes_figure
-from biopsybench.prose import INTERVAL
+from biopsybench.prose import COUNT, INTERVAL
 from biopsybench.reports.demonstration.story import FOLDER, FROZEN, Story, shipped_story
 from pages.widgets.answer_card import show_figures
 from pages.widgets.charts import show
-from pages.widgets.compare.answer import show_headline
 from pages.widgets.downloads import download
 from pages.widgets.pickers import remember
 from pages.widgets.session import visitor, workspace
@@ -26,17 +25,9 @@ if TYPE_CHECKING:
     from biopsybench.frozen.model import FrozenModel
 
 
-def show_answer(story: Story) -> None:
-    show_headline(story.answer)
-    with st.container(horizontal=True, vertical_alignment="center", gap="medium"):
-        st.markdown("[See how it gets there ↓](#step-1)", width="content")
-        if visitor().has_workspace:
-            st.page_link("pages/data.py", label="Try your own data", icon=":material/arrow_forward:")
-
-
 def _problem(story: Story) -> None:
     benign = story.prevalence.complement("benign").times(100)
-    left, right = st.columns(2, gap="large")
+    left, right = st.columns(2, gap="medium")
     left.markdown(
         f"**Of every 100 masses biopsied here, about {benign.text('.0f', INTERVAL)} were benign.** "
         "Each meant a needle or an operation, and days of waiting, for a woman without cancer."

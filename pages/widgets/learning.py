@@ -6,8 +6,9 @@ import pandas as pd
 import streamlit as st
 
 from biopsybench.figures.learning import learning_figure
-from biopsybench.figures.tables import DECIMAL, estimates
+from biopsybench.figures.tables import estimates
 from biopsybench.models.registry import model_entry, model_names
+from biopsybench.prose import DECIMAL
 from biopsybench.store.studies import StudyInfo
 from biopsybench.studies.learning import MEASURES, describe_learning, learning_curve, learning_study
 from pages.widgets.charts import show

@@ -90,10 +90,18 @@ def test_its_figures_match_a_count_by_hand(mammographic, demonstration):
     assert re.search(rf" {story.answer.spared.value:.0f} of \d+ benign", story.answer.answer)
 
 
-def test_the_first_screens_need_no_compiler_and_no_model():
-    script = "import sys, pages.widgets.demonstration as page; page._figures(); print(*sys.modules)"
+@pytest.mark.parametrize(
+    ("work", "needless"),
+    [
+        ("import pages.widgets.compare.answer, biopsybench.reports.demonstration.story", "pandas numpy"),
+        ("import pages.widgets.demonstration as page; page._figures()", "numba sklearn matplotlib scipy"),
+        ("import biopsybench.reports.bundle, biopsybench.reports.study", "sklearn matplotlib"),
+    ],
+)
+def test_the_first_screens_and_reports_of_scores_load_only_what_they_need(work, needless):
+    script = f"import sys; {work}; print(*sys.modules)"
     loaded = subprocess.run([sys.executable, "-c", script], cwd=FOLDER.parents[1], capture_output=True, check=True)
-    assert not {b"numba", b"sklearn", b"matplotlib", b"scipy"} & set(loaded.stdout.split())
+    assert not set(needless.encode().split()) & set(loaded.stdout.split())
 
 
 @pytest.mark.slow

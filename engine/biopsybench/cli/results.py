@@ -74,7 +74,8 @@ def print_formulas(result: "StudyResult") -> None:
 
 
 def _print_sites(sites: "pd.DataFrame") -> None:
-    from biopsybench.figures.tables import DECIMAL, SHARE, estimates
+    from biopsybench.figures.tables import estimates
+    from biopsybench.prose import DECIMAL, SHARE
 
     styles = {"auc": DECIMAL, "sensitivity": SHARE, "specificity": SHARE}
     shown = sites[["site", "model", "n"]].assign(**{name: estimates(sites, name, styles[name]) for name in styles})

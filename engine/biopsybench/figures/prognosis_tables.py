@@ -4,10 +4,10 @@ from collections.abc import Sequence
 
 import pandas as pd
 
-from biopsybench.figures.tables import DECIMAL, estimates, p_values
+from biopsybench.figures.tables import estimates, p_values
 from biopsybench.prognosis.wording import metric_label
 from biopsybench.prognosis.years import years_text
-from biopsybench.prose import capital
+from biopsybench.prose import DECIMAL, capital
 from biopsybench.studies.omissions import Omission
 from biopsybench.tables.schema import Words
 

@@ -8,10 +8,8 @@ import pandas as pd
 from biopsybench.evaluation.estimate import Estimate
 from biopsybench.evaluation.labels import metric_label
 from biopsybench.evaluation.phrases import Headings, Phrases
-from biopsybench.prose import capital, p_number
+from biopsybench.prose import COUNT, DECIMAL, SHARE, capital, p_number
 from biopsybench.tables.schema import Words
-
-SHARE, COUNT, DECIMAL = ".1%", ",.0f", ".3f"
 
 
 def estimates(table: pd.DataFrame, name: str, shown: str) -> list[str]:

@@ -11,7 +11,7 @@ from biopsybench.figures.categories import category_rates_figure, grouped_figure
 from biopsybench.figures.registry import draw_charts
 from biopsybench.figures.roc import roc_figure
 from biopsybench.figures.usefulness import outcomes_figure
-from biopsybench.prose import INTERVAL
+from biopsybench.prose import COUNT, INTERVAL, SHARE
 from biopsybench.reports import binary_methods
 from biopsybench.reports.document import Block, Bullets, Figure, KeyNumber, Results, Table
 from biopsybench.reports.privacy import large_groups
@@ -43,7 +43,7 @@ def results(result: StudyResult, reading: Reading) -> Results:
     overview = Figure(
         "spared-and-missed", "What each would spare and miss, with 95% intervals.", outcomes_figure(leading, words)
     )
-    figures = (headline.spared, tables.COUNT), (headline.missed, tables.COUNT), (headline.risk, tables.SHARE)
+    figures = (headline.spared, COUNT), (headline.missed, COUNT), (headline.risk, SHARE)
     numbers = [
         KeyNumber(label, estimate.text(shown, INTERVAL))
         for label, (estimate, shown) in zip(headline.labels, figures, strict=True)
@@ -122,10 +122,11 @@ def _beside_reader(comparison: Comparison, rule: Rule, downgrade: tuple[str, ...
     for measure, title in {"sensitivity": headings["tp"], "specificity": headings["tn"]}.items():
         drawn = grouped_figure(within, "category", measure, ("Category", f"{title} ({measure})"))
         blocks.append(Figure(f"{measure}-by-category", f"{title} within each category, with 95% intervals.", drawn))
-    counts = tables.counts_table(within[within["model"] == main], words, "category", "Category")
+    flagged = dict(zip(comparison.assessment.categories, comparison.assessment.flagged, strict=True))
+    counts = tables.category_summary_table(within[within["model"] == main], flagged, words)
     observed = f"How often each category was {words.positive}, with 95% intervals."
     blocks += [
-        Table(f"{main} within each of the {words.reader}'s categories.", counts.drop(columns="Model")),
+        Table(f"What {main} would spare and miss in each category, with 95% intervals.", counts),
         Figure("category-rates", observed, category_rates_figure(rates, words)),
         Table(f"{observed} {comparison.category_note()}", tables.category_rates_table(rates, words)),
     ]

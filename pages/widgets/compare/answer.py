@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING
 
 import streamlit as st
 
-from biopsybench.figures.tables import COUNT, SHARE
+from biopsybench.prose import COUNT, SHARE
 from pages.widgets.answer_card import show_card
 from pages.widgets.text import plain
 

@@ -7,7 +7,6 @@ from biopsybench.evaluation.labels import READINGS
 from biopsybench.evaluation.phrases import Headings
 from biopsybench.figures.categories import category_rates_figure, grouped_figure
 from biopsybench.figures.tables import (
-    COUNT,
     against_reader_table,
     audit_table,
     category_rates_table,
@@ -15,7 +14,7 @@ from biopsybench.figures.tables import (
     count_headings,
     counts_table,
 )
-from biopsybench.prose import uncapital
+from biopsybench.prose import COUNT, uncapital
 from pages.widgets.answer_card import show_figures
 from pages.widgets.charts import show
 from pages.widgets.compare.cases import clickable_counts, list_cases
