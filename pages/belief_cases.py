@@ -10,11 +10,11 @@ from biopsybench.belief.sheets import Sheet
 from biopsybench.store.casebook import SavedCase
 from pages.widgets.belief.answer import show_answer
 from pages.widgets.belief.drafts import keep
-from pages.widgets.belief.form import show_as
 from pages.widgets.belief.records import case_downloads, casebook, entry_sheet
 from pages.widgets.deleting import delete_control
 from pages.widgets.pickers import distinct_names, nothing_yet
 from pages.widgets.sharing import share_control
+from pages.widgets.state import show_as
 from pages.widgets.text import plain
 
 MOST_LISTED = 50

@@ -4,8 +4,9 @@ from biopsybench.belief.network import Network
 from biopsybench.errors import InputError
 from pages.widgets.belief.answer import show_answer, show_glance
 from pages.widgets.belief.drafts import keep
-from pages.widgets.belief.form import adequacy_control, clue_form, clue_styles, show_as
+from pages.widgets.belief.form import adequacy_control, clue_form, clue_styles
 from pages.widgets.belief.records import blank_sheet, case_downloads, casebook, entry_sheet, network_select
+from pages.widgets.state import show_as
 from pages.widgets.text import plain
 
 sheet = entry_sheet()

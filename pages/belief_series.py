@@ -1,24 +1,18 @@
 import streamlit as st
 
 from biopsybench.belief.files import shipped_network
-from biopsybench.belief.series import Series, series_of
+from biopsybench.belief.series import series_of
 from biopsybench.belief.teaching import bundled_exercises
 from pages.widgets.belief.records import casebook, network_select
 from pages.widgets.belief.reread import reread, show_agreement
 from pages.widgets.belief.results import show_results
 from pages.widgets.belief.upload import upload_series
+from pages.widgets.state import held
 
 
 def no_cases() -> None:
     st.info("No saved case was read with this version of the network. Read some, or choose another version.")
     st.page_link("pages/belief_entry.py", label="Read a case", icon=":material/arrow_forward:")
-
-
-def saved_series(revisions: list[tuple[str, int]]) -> Series:
-    """A series keeps its resampled figures, so it is made again only when a case changes."""
-    if st.session_state.get("saved series", [None])[0] != revisions:
-        st.session_state["saved series"] = revisions, series_of(network, [each.case for each in cases])
-    return st.session_state["saved series"][1]
 
 
 def analyse() -> None:
@@ -33,7 +27,8 @@ def analyse() -> None:
         if series := upload_series(network):
             show_results(series)
     elif cases:
-        show_results(saved_series([(record.id, record.revision) for record, _ in cases]))
+        revisions = [(record.id, record.revision) for record, _ in cases]
+        show_results(held("saved series", revisions, lambda: series_of(network, [each.case for each in cases])))
     else:
         no_cases()
 

@@ -10,9 +10,10 @@ from biopsybench.belief.teaching import Exercise, bundled_exercises, outcome_tex
 from biopsybench.figures.belief_schematics import field_of_view
 from pages.widgets.belief.answer import show_curves, show_picture, teaching_note
 from pages.widgets.belief.drafts import keep, recall
-from pages.widgets.belief.form import clue_form, clue_styles, show_as
+from pages.widgets.belief.form import clue_form, clue_styles
 from pages.widgets.belief.records import casebook
 from pages.widgets.pickers import distinct_names
+from pages.widgets.state import show_as
 from pages.widgets.tables import show_table
 from pages.widgets.text import plain
 

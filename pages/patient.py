@@ -2,13 +2,12 @@
 
 import streamlit as st
 
-from biopsybench.frozen.freezing import READS_PIXELS, freezable, freeze
+from biopsybench.frozen.freezing import freezable, unjudged
 from biopsybench.store.frozen_models import KIND, source_datasets
-from pages.widgets.frozen.picking import held, pick_model
-from pages.widgets.model_picker import pick_trained
+from pages.widgets.frozen.picking import pick_freezable, pick_model
 from pages.widgets.patient.view import show_patient
-from pages.widgets.pickers import nothing_yet, pick_study
 from pages.widgets.session import workspace
+from pages.widgets.state import held
 
 st.title("What is this patient's risk?")
 records, way = workspace().records(KIND), "study"
@@ -29,14 +28,8 @@ if way == "frozen":
     _, model = pick_model(records)
     show_patient([model], source_datasets(workspace(), model.card).get(model.card.data_hash))
 else:
-    left, right = st.columns([3, 2])
-    with left:
-        info, result = pick_study(trained=True)
-    if not (labels := freezable(result)):
-        nothing_yet(f"Every model of this study failed, or {READS_PIXELS}. Choose another.", "train", "Train models")
-    with right:
-        main = pick_trained(result, labels, f"patient model {info.id}")
-    models = held(info.id, lambda: [freeze(result, label) for label in labels])
+    info, result, main = pick_freezable()
+    models = held("study's models", info.id, lambda: [unjudged(result, label) for label in freezable(result)])
     ordered = sorted(models, key=lambda each: each.card.label != main)
     show_patient(ordered, result.dataset, study=result)
 st.caption("What you enter here is not stored.")

@@ -55,7 +55,7 @@ def test_a_patient_gets_her_risk_and_the_reasons(page, server, trained):
     for tab, words in {
         "If one finding changed": "If only age were different",
         "Where she falls": "This is Xcyt",
-        "Similar cases": "most similar stored cases",
+        "Similar cases": "most similar training cases",
     }.items():
         page.get_by_role("tab", name=tab).click()
         expect(page.get_by_text(words)).to_be_visible()

@@ -9,15 +9,10 @@ from biopsybench.belief.network import Network
 from biopsybench.figures import style
 
 
-def graph_links(network: Network) -> list[tuple[int, int]]:
-    """Return the places of each parent and child, for the links between clues."""
-    places = {clue.name: place for place, clue in enumerate(network.clues)}
-    return [(places[clue.parent], places[clue.name]) for clue in network.clues if clue.parent]
-
-
 def graph_figure(network: Network) -> go.Figure:
     """Draw the diagnosis on the left and the clues in order on the right. Links between clues arch beside them."""
-    count, links = len(network.clues), graph_links(network)
+    places = {clue.name: place for place, clue in enumerate(network.clues)}
+    count, links = len(places), [(places[clue.parent], places[clue.name]) for clue in network.clues if clue.parent]
     hidden = {"visible": False, "fixedrange": True}
     figure = style.figure(
         height=60 + 38 * count,
@@ -38,7 +33,7 @@ def graph_figure(network: Network) -> go.Figure:
     turn = np.linspace(0, np.pi, 24)
     for parent, child in links:
         reach = 0.1 + 0.55 * abs(child - parent) / count
-        arrow(1 - reach * np.sin(turn), parent + (child - parent) * (1 - np.cos(turn)) / 2, style.POSITIVE)
+        arrow(1 - reach * np.sin(turn), parent + (child - parent) * (1 - np.cos(turn)) / 2, style.ACCENT)
     figure.add_scatter(
         x=[0, *[1] * count],
         y=[middle, *range(count)],

@@ -34,8 +34,8 @@ CLOSE_UPS = {
 }
 
 
-def data_uri(content: bytes, media_type: str = "image/svg+xml") -> str:
-    return f"data:{media_type};base64,{base64.b64encode(content).decode()}"
+def data_uri(svg: bytes) -> str:
+    return f"data:image/svg+xml;base64,{base64.b64encode(svg).decode()}"
 
 
 @lru_cache(maxsize=256)

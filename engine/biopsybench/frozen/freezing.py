@@ -36,6 +36,11 @@ def freeze(result: StudyResult, label: str, sensitivity: float | None = None) ->
 
     The threshold aims at `sensitivity`, and by default at the reader's own.
     """
+    return unjudged(result, label, sensitivity).but(merit=merit(result, label))
+
+
+def unjudged(result: StudyResult, label: str, sensitivity: float | None = None) -> FrozenModel:
+    """Return the model as it would be frozen, without the resampled AUC that one patient has no need to wait for."""
     estimator, dataset, choice = result.fitted(label), result.dataset, result.study.choice(label)
     if reads_pixels(dataset, choice):
         raise InputError(f"{label} {READS_PIXELS}. Freeze a model of the measurements instead.")
@@ -56,7 +61,7 @@ def freeze(result: StudyResult, label: str, sensitivity: float | None = None) ->
         profiles=tuple(Profile.of(columns[name], inputs[name], dataset.positive) for name in inputs),
         spread=Spread.learn(estimator.encoding_, inputs),
         tested_by=result.study.split.describe(),
-        merit=merit(result, label),
+        merit=None,
         **(_decision(result, label, sensitivity) if dataset.outcome_kind == "binary" else {}),
     )
     return FrozenModel(card, estimator)

@@ -29,10 +29,7 @@ def merit(result: "StudyResult", label: str) -> Merit | None:
     if result.dataset.outcome_kind == "censored":
         name, found = "C-index", result.prognosis().estimate(label)
     else:
-        name, found = (
-            "AUC",
-            next(result.comparison().metrics().query("metric == 'auc' and model == @label").itertuples()),
-        )
+        name, found = "AUC", result.comparison().metrics().set_index(["model", "metric"]).loc[label, "auc"]
     if np.isnan(found.value + found.lower + found.upper):
         return None
     return Merit(name=name, value=found.value, lower=found.lower, upper=found.upper)
@@ -76,11 +73,11 @@ class HeldOut(BaseModel, frozen=True, allow_inf_nan=False):
             RiskGroup(lowest=row["lowest"], highest=row["highest"], **_rate(row, "observed"))
             for row in comparison.calibration([label]).to_dict("records")
         ]
-        rates = comparison.category_rates().query("n > 0").to_dict("records") if comparison.reader else []
-        scores = result.predictions.query("model == @label and repeat == 1")
+        rates = comparison.category_rates().to_dict("records") if comparison.reader else []
+        scores = result.predictions[(result.predictions["model"] == label) & (result.predictions["repeat"] == 1)]
         densities = parzen_densities(drawn_log_odds(scores["score"].to_numpy()), scores["truth"].to_numpy())
         grid, negative, positive = (each.round(4).tolist() for each in densities)
-        categories = {row["category"]: Rate(**_rate(row, "rate")) for row in rates}
+        categories = {row["category"]: Rate(**_rate(row, "rate")) for row in rates if row["n"]}
         return cls(groups=tuple(groups), categories=categories, curves=(grid, negative, positive))
 
     @property

@@ -41,14 +41,17 @@ class Profile(BaseModel, frozen=True, allow_inf_nan=False):
 
     @classmethod
     def of(cls, column: Column, values: pd.Series, positive: np.ndarray) -> Self:
-        known, summary = values.dropna(), dict[str, Any]()
-        if column.kind != "number":
+        numeric, summary = column.kind == "number", dict[str, Any]()
+        numbers = values.to_numpy(float) if numeric else values.cat.codes.to_numpy()
+        given = ~np.isnan(numbers) if numeric else numbers >= 0
+        known = numbers[given]
+        if not numeric:
             column = column.model_copy(update={"levels": tuple(values.cat.categories)})
-            summary = {"counts": known.value_counts(sort=False).tolist()}
+            summary = {"counts": np.bincount(known, minlength=len(column.levels)).tolist()}
         elif len(known):
             quantiles = np.quantile(known, SHARES, method="nearest").tolist()
-            summary = {"quantiles": quantiles, "mean": known.mean(), "sd": known.std(ddof=0)}
-        typical = _typical(values[~positive]), _typical(values[positive]), _typical(values)
+            summary = {"quantiles": quantiles, "mean": known.mean(), "sd": known.std()}
+        typical = tuple(_typical(column, numbers[given & chosen]) for chosen in (~positive, positive, True))
         return cls(column=column, known=len(known), missing=len(values) - len(known), typical=typical, **summary)
 
     @property
@@ -90,10 +93,13 @@ class Profile(BaseModel, frozen=True, allow_inf_nan=False):
         return values.isin([level for level, count in zip(self.column.levels, self.counts, strict=True) if not count])
 
 
-def _typical(values: pd.Series) -> Value:
-    if (known := values.dropna()).empty:
+def _typical(column: Column, known: np.ndarray) -> Value:
+    """`known` holds numbers, or places among the levels."""
+    if not len(known):
         return None
-    return str(known.mode().iloc[0]) if known.dtype == "category" else float(known.quantile(0.5, "nearest"))
+    if column.kind == "number":
+        return float(np.quantile(known, 0.5, method="nearest"))
+    return column.levels[np.bincount(known).argmax()]
 
 
 def case_table(profiles: Sequence[Profile], findings: Mapping[str, Value]) -> pd.DataFrame:

@@ -71,5 +71,5 @@ def show_curves(readings: Mapping[str, Reading], width: int = 380, height: int =
     show_picture(curve_svg(readings, width, height), f"Belief in benign, from the prior through each clue: {values}")
 
 
-def show_picture(svg: bytes, description: str, widest: int = 760) -> None:
-    st.html(f'<img src="{data_uri(svg)}" alt="{escape(description)}" style="width:100%;max-width:{widest}px">')
+def show_picture(svg: bytes, description: str) -> None:
+    st.html(f'<img src="{data_uri(svg)}" alt="{escape(description)}" style="width:100%;max-width:760px">')

@@ -11,8 +11,8 @@ import streamlit as st
 from biopsybench.belief import editing
 from biopsybench.belief.network import Clue, Network
 from pages.widgets.belief.drafts import keep
-from pages.widgets.belief.form import show_as
 from pages.widgets.belief.workbench import Workbench
+from pages.widgets.state import show_as
 from pages.widgets.text import plain
 
 

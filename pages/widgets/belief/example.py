@@ -8,20 +8,23 @@ from biopsybench.belief.sheets import Sheet
 from pages.widgets.belief.answer import show_answer
 from pages.widgets.belief.form import clue_form, clue_styles
 
+CLUES = 4
+KEY = "example"
 
-def live_example(clues: int = 4, key: str = "example") -> None:
+
+def live_example() -> None:
     """Show the first few of Hamilton's clues beside the answer. What is clicked stays in this visit."""
     whole = shipped_network()
-    network = whole.model_copy(update={"clues": whole.clues[:clues]})
-    clue_styles(network, key)
-    _desk(st.session_state.setdefault(f"{key} sheet", Sheet(case=Case(network=network))), key)
+    network = whole.model_copy(update={"clues": whole.clues[:CLUES]})
+    clue_styles(network, KEY)
+    _desk(st.session_state.setdefault("example sheet", Sheet(case=Case(network=network))))
 
 
 @st.fragment
-def _desk(sheet: Sheet, key: str) -> None:
-    with st.container(key=f"belief-desk-{key}"):
+def _desk(sheet: Sheet) -> None:
+    with st.container(key=f"belief-desk-{KEY}"):
         left, right = st.columns([5, 3])
         with left:
-            clue_form(sheet, key)
+            clue_form(sheet, KEY)
         with right:
-            show_answer(sheet.case, key, brief=True)
+            show_answer(sheet.case, KEY, brief=True)

@@ -13,17 +13,11 @@ from biopsybench.belief.network import Clue, Network
 from biopsybench.belief.sheets import Sheet
 from biopsybench.errors import InputError
 from biopsybench.figures.belief_schematics import data_uri, schematic
+from pages.widgets.state import show_as
 from pages.widgets.text import plain
 
 UNSURE, SKIP = -1, -2
 LAYOUT = Path(__file__).with_name("layout.css")
-
-
-def show_as(key: str, value: object) -> str:
-    """Make a widget show a value. Setting it on every run would undo a click that is still on its way."""
-    if key not in st.session_state or st.session_state[key] != value:
-        st.session_state[key] = value
-    return key
 
 
 def clue_styles(network: Network, key: str, images: Sequence[ReferenceImage] = ()) -> None:

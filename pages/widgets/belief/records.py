@@ -9,11 +9,11 @@ from biopsybench.belief.network import Network
 from biopsybench.belief.sheets import Sheet
 from biopsybench.reports.belief_case import case_html
 from biopsybench.store.access import NotFound
-from biopsybench.store.casebook import Casebook, SavedCase
+from biopsybench.store.casebook import Casebook
 from pages.widgets.belief.drafts import recall
-from pages.widgets.belief.form import show_as
 from pages.widgets.downloads import download
 from pages.widgets.session import workspace
+from pages.widgets.state import show_as
 
 
 def casebook() -> Casebook:
@@ -59,10 +59,7 @@ def network_select(
     )
 
 
-def case_downloads(id: str, label: str, revision: int | None = None) -> None:
-    def saved() -> SavedCase:
-        return casebook().revisions(id)[revision - 1 if revision else -1]
-
+def case_downloads(id: str, label: str) -> None:
     look = {"icon": ":material/print:", "help": "A one-page file to open and print"}
-    download("Print", f"{label}.html", lambda: case_html(saved()), item_id=id, key="print case", **look)
-    download("Export", f"{label}.json", lambda: export_case(saved().case), item_id=id, key="export case")
+    download("Print", f"{label}.html", lambda: case_html(casebook().case(id)), item_id=id, key="print case", **look)
+    download("Export", f"{label}.json", lambda: export_case(casebook().case(id).case), item_id=id, key="export case")

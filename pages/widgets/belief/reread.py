@@ -15,10 +15,11 @@ from biopsybench.store.casebook import SavedCase
 from biopsybench.tables.export import to_csv
 from pages.widgets.belief.answer import teaching_note
 from pages.widgets.belief.drafts import keep, recall
-from pages.widgets.belief.form import adequacy_control, clue_form, clue_styles, show_as
+from pages.widgets.belief.form import adequacy_control, clue_form, clue_styles
 from pages.widgets.belief.records import blank_sheet, casebook
 from pages.widgets.downloads import download
 from pages.widgets.session import workspace
+from pages.widgets.state import show_as
 from pages.widgets.text import plain
 
 

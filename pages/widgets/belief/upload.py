@@ -8,6 +8,7 @@ from biopsybench.belief.spreadsheet import read_series, template
 from biopsybench.tables.export import to_csv
 from pages.widgets.downloads import download
 from pages.widgets.findings import show_findings
+from pages.widgets.state import held, let_go
 from pages.widgets.text import plain
 from pages.widgets.upload import has_upload, upload_table
 
@@ -26,15 +27,11 @@ def upload_series(network: Network) -> Series | None:
             st.button("Forget it", on_click=_forget)
     if table is None:
         return None
-    read_from, series = st.session_state.get("uploaded series", (None, None))
-    if read_from is not table or series.network != network:
-        with st.spinner("Scoring the cases"):
-            series = read_series(table, network)
-        st.session_state["uploaded series"] = table, series
+    series = held("uploaded series", (table, network), lambda: read_series(table, network))
     show_findings(series.findings)
     return series
 
 
 def _forget() -> None:
-    for key in ("series table", "uploaded series"):
-        st.session_state.pop(key, None)
+    del st.session_state["series table"]
+    let_go("uploaded series")

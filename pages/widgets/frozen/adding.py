@@ -3,47 +3,43 @@
 import streamlit as st
 
 from biopsybench.frozen.files import MAX_MB, read_model
-from biopsybench.frozen.freezing import READS_PIXELS, freezable, freeze
+from biopsybench.frozen.freezing import freeze
 from biopsybench.frozen.model import FrozenModel
 from biopsybench.store.frozen_models import keep_model
 from biopsybench.store.items import MAX_NAME
 from pages.widgets.frozen.card import describe_model
-from pages.widgets.frozen.picking import go_to, held
-from pages.widgets.model_picker import pick_trained
-from pages.widgets.pickers import nothing_yet, pick_study
+from pages.widgets.frozen.picking import go_to, pick_freezable
 from pages.widgets.session import workspace
+from pages.widgets.state import held
 from pages.widgets.text import plain
 
 
 def freeze_from_study() -> None:
-    info, result = pick_study(trained=True)
-    if not (labels := freezable(result)):
-        nothing_yet(f"Every model of this study failed, or {READS_PIXELS}. Choose another.", "train", "Train models")
-    left, right = st.columns(2)
-    with left:
-        label = pick_trained(result, labels, f"model to freeze {info.id}")
+    info, result, label = pick_freezable()
     target = None
     if info.outcome_kind == "binary":
         words = result.dataset.schema.words
-        target = right.number_input(
+        target = st.number_input(
             plain(f"Share of the {words.positive_plural} to find (%)"),
             min_value=50.0,
             max_value=100.0,
             value=None,
             step=1.0,
+            width=340,
             format="%g",
             placeholder=f"As many as the {words.reader}" if result.comparison().reader else "98",
             help="The target sensitivity. The threshold that reaches it on held-out scores is frozen with the model.",
         )
     sensitivity = target / 100 if target else None
-    _offer(held((info.id, label, target), lambda: freeze(result, label, sensitivity)), "Freeze", info.dataset_id)
+    model = held("new model", (info.id, label, target), lambda: freeze(result, label, sensitivity))
+    _offer(model, "Freeze", info.dataset_id)
 
 
 def upload_model() -> None:
     file = st.file_uploader("A model file", max_upload_size=MAX_MB)
     st.caption("A file from this page or from `biopsybench freeze`. It holds only numbers and text, and is never run.")
     if file:
-        model = held(file.file_id, lambda: read_model(file.getvalue()))
+        model = held("new model", file.file_id, lambda: read_model(file.getvalue()))
         st.success("It passed its own check: it gives its made-up probe cases the scores that it gave when frozen.")
         _offer(model, "Keep this model")
 

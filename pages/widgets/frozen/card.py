@@ -40,4 +40,5 @@ def show_card(record: Record, model: FrozenModel) -> None:
                     "Holds training cases": "yes" if model.holds_cases else "no, only summaries of them",
                 }
                 show_table(pd.DataFrame(facts.items(), columns=["Frozen", "As"]), "Details of the model")
-            st.page_link("pages/patient.py", label="Use it for one patient", query_params={"model": record.id})
+            label, icon = "Use it for one patient", ":material/arrow_forward:"
+            st.page_link("pages/patient.py", label=label, icon=icon, query_params={"model": record.id})

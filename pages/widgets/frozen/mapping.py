@@ -7,7 +7,7 @@ from biopsybench.frozen.mapping import InputMap, NewCases, suggest_columns, sugg
 from biopsybench.frozen.profile import Profile
 from biopsybench.frozen.units import unit_of
 from biopsybench.prose import counted, quoted
-from pages.widgets.frozen.picking import held
+from pages.widgets.state import held
 from pages.widgets.text import plain
 
 MOST_VALUES = 30
@@ -19,7 +19,7 @@ _WIDTH = 220
 def match_inputs(card: Card, cases: NewCases, key: str) -> InputMap | None:
     """Return None until every input has a column, or is said to be absent."""
     suggested = suggest_columns(card, cases.table.names)
-    matches = held(key, lambda: _suggest_levels(card, cases, suggested), "levels")
+    matches = held("levels", key, lambda: _suggest_levels(card, cases, suggested))
     doubtful = [
         each
         for each in card.profiles

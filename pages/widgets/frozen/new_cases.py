@@ -16,31 +16,29 @@ from biopsybench.tables.export import to_csv
 from pages.widgets.downloads import download
 from pages.widgets.findings import show_findings
 from pages.widgets.frozen.mapping import match_inputs
-from pages.widgets.frozen.picking import forget_cases, go_to, held
+from pages.widgets.frozen.picking import go_to
 from pages.widgets.frozen.results import show_overlap
 from pages.widgets.pickers import distinct_names
 from pages.widgets.session import workspace
+from pages.widgets.state import held, let_go
 from pages.widgets.upload import confirm_dataset, finish_upload, has_upload, upload_table
 
 ROWS_SHOWN = 1000
+_MADE_FROM_CASES = ("cases", "levels", "prepared", "scores")
 
 
 def validate_on_cases(record: Record, model: FrozenModel) -> None:
     card, (dataset_id, dataset) = model.card, _choose_cases(model)
     if dataset is None:
-        forget_cases()
+        let_go(*_MADE_FROM_CASES)
         return
     check_suits(card, dataset)
-    key = f"{model.identity[:12]} {dataset.hash[:12]}"
-    if (
-        given := match_inputs(
-            card, held((dataset.hash, dataset.schema.name), lambda: NewCases.of(dataset), "cases"), key
-        )
-    ) is None:
+    cases = held("cases", (dataset.hash, dataset.schema.name), lambda: NewCases.of(dataset))
+    if (given := match_inputs(card, cases, f"{model.identity[:12]} {dataset.hash[:12]}")) is None:
         return
     earlier = source_datasets(workspace(), card)
     asked = (model.identity, dataset.hash, dataset.schema.name, given, list(earlier))
-    prepared = held(asked, lambda: prepare(card, dataset, given, earlier.values()), "prepared")
+    prepared = held("prepared", asked, lambda: prepare(card, dataset, given, earlier.values()))
     show_findings(prepared.findings)
     show_overlap(prepared.overlap)
     st.caption("This will be logged with your name and its result. Everyone who can open the model sees the log.")
@@ -49,7 +47,7 @@ def validate_on_cases(record: Record, model: FrozenModel) -> None:
             stored = dataset_id or workspace().add_dataset(dataset)
             run_validation(workspace(), record, model, prepared, stored)
         finish_upload("validation", stored)
-        forget_cases()
+        let_go(*_MADE_FROM_CASES)
         go_to("Results and log", record)
 
 
@@ -71,14 +69,14 @@ def _choose_cases(model: FrozenModel) -> tuple[str | None, Dataset | None]:
 
 def score_file(record: Record, model: FrozenModel) -> None:
     if (table := upload_table("unscored", "A file of new cases. It needs no outcome, and is not stored.")) is None:
-        forget_cases()
+        let_go(*_MADE_FROM_CASES)
         return
-    cases, upload = held(table, lambda: (NewCases(table), secrets.token_hex(4)), "cases")
+    cases, upload = held("cases", table, lambda: (NewCases(table), secrets.token_hex(4)))
     key = f"{model.identity[:12]} {upload}"
     if (given := match_inputs(model.card, cases, key)) is None:
         return
-    inputs, findings = held((key, given), lambda: read_inputs(model.card, cases, given), "prepared")
-    scores = held((key, given), lambda: score_table(model, inputs, table.lines), "scores")
+    inputs, findings = held("prepared", (key, given), lambda: read_inputs(model.card, cases, given))
+    scores = held("scores", (key, given), lambda: score_table(model, inputs, table.lines))
     flagged = f", and flagged {scores['flagged'].sum():,}" if "flagged" in scores else ""
     st.subheader(f"The model scored {counted(len(inputs), 'row')}{flagged}.", anchor=False)
     download("Scores (CSV)", "scores.csv", lambda: to_csv(scores), item_id=record.id, type="primary")

@@ -1,32 +1,32 @@
 """Choosing a frozen model, its version, and what to do with it."""
 
-from collections.abc import Callable
-from typing import NoReturn, TypeVar
+from typing import TYPE_CHECKING, NoReturn
 
 import streamlit as st
 
+from biopsybench.frozen.freezing import READS_PIXELS, freezable
 from biopsybench.frozen.model import FrozenModel
 from biopsybench.store.frozen_models import listing, open_model
 from biopsybench.store.records import Record
-from pages.widgets.pickers import pick, remember
+from pages.widgets.model_picker import pick_trained
+from pages.widgets.pickers import nothing_yet, pick, pick_study, remember
 from pages.widgets.session import workspace
+from pages.widgets.state import held
 
-Made = TypeVar("Made")
-
-
-def held(key: object, make: Callable[[], Made], slot: str = "models") -> Made:
-    """Keep the latest of something slow in the session. Whoever calls has already been let in to its sources."""
-    name = f"held {slot}"
-    if name not in st.session_state or st.session_state[name][0] != key:
-        with st.spinner("Getting ready"):
-            st.session_state[name] = key, make()
-    return st.session_state[name][1]
+if TYPE_CHECKING:
+    from biopsybench.store.studies import StudyInfo
+    from biopsybench.studies.results import StudyResult
 
 
-def forget_cases() -> None:
-    """Let go of what was made from a file, once the file has gone."""
-    for slot in ("cases", "levels", "prepared", "scores"):
-        st.session_state.pop(f"held {slot}", None)
+def pick_freezable() -> tuple["StudyInfo", "StudyResult", str]:
+    """Return a study, and the label of one of its models. Where none can be frozen, stop the page."""
+    left, right = st.columns([3, 2])
+    with left:
+        info, result = pick_study(trained=True)
+    if not (labels := freezable(result)):
+        nothing_yet(f"Every model of this study failed, or {READS_PIXELS}. Choose another.", "train", "Train models")
+    with right:
+        return info, result, pick_trained(result, labels, f"model to use {info.id}")
 
 
 def pick_model(records: list[Record]) -> tuple[Record, FrozenModel]:
@@ -36,7 +36,7 @@ def pick_model(records: list[Record]) -> tuple[Record, FrozenModel]:
             versions = {f"Version {listing(each).version}": each for each in reversed(workspace().revisions(record.id))}
             key = f"version {record.id} of {record.revision}"
             record = versions[st.selectbox("Version", versions, key=key, width=160, persist_state="session")]
-    return record, held((record.id, record.revision), lambda: open_model(workspace(), record))
+    return record, held("frozen model", (record.id, record.revision), lambda: open_model(workspace(), record))
 
 
 def choose_step(steps: list[str]) -> str:

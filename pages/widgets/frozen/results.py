@@ -50,12 +50,13 @@ def _show_validation(record: Record, model: FrozenModel, logged: Logged) -> None
         return
     validation = validation_of(result)
     assert validation
-    if attempt.merit:
-        before = f" Before it was frozen, it reached {validation.expected}." if validation.expected else ""
-        st.subheader(plain(f"On “{attempt.dataset}”, {label} reached {attempt.merit}."), anchor=False)
-        st.write(f"The {attempt.merit.name} is the chance that it ranks two cases rightly, and 0.5 is a guess.{before}")
     if model.card.outcome_kind == "binary":
         show_headline(result.comparison().headline(result.rule))
+    if attempt.merit:
+        before = f" Before it was frozen, it reached {validation.expected}." if validation.expected else ""
+        reached = plain(f"On “{attempt.dataset}”, {label} reached {attempt.merit}.")
+        meaning = f"The {attempt.merit.name} is the chance that it ranks two cases rightly, and 0.5 is a guess."
+        st.write(f"**{reached}**{before} {meaning}")
     if st.button("See the whole comparison", type="primary", icon=":material/arrow_forward:"):
         st.switch_page("pages/compare.py", query_params={"study": attempt.study_id})
     show_overlap(validation.overlap)

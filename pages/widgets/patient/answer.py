@@ -54,7 +54,8 @@ def show_side_by_side(models: Sequence[FrozenModel], case: pd.DataFrame, key: st
     table = pd.DataFrame(rows).fillna("")
     show_table(table if main.birads else table.drop(columns="BI-RADS band"), "Each opinion of this case")
     band = "A model's band is the BI-RADS range that its risk falls in; it is not an assessment. " * main.birads
-    st.caption(plain(f"{band}A threshold is set, on held-out cases, to find {main.threshold_aim}."))
+    flagged = f"A flag calls for a {main.words.procedure}, at a threshold set on held-out cases"
+    st.caption(plain(f"{band}{flagged} to find {main.threshold_aim}."))
 
 
 def _interval(rate: Rate) -> str:

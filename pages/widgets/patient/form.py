@@ -12,6 +12,7 @@ from pages.widgets.text import plain
 
 MOST_WITHOUT_SCROLLING = 12
 _FIELD_WIDTH = 190
+_FIELD_LETTERS = 24
 _UNKNOWN = "Not known"
 
 
@@ -48,9 +49,9 @@ def _field(profile: Profile, key: str) -> Value:
     label = plain(f"{profile.title} ({unit})" if unit and unit not in profile.name else profile.title)
     if not profile.is_number:
         levels = profile.column.levels
-        return st.selectbox(
-            label, levels, None, placeholder=_UNKNOWN, key=key, width=_FIELD_WIDTH, persist_state="session"
-        )
+        # Compound findings differ only at their ends, which a narrow field would cut off.
+        width = _FIELD_WIDTH * (2 if any(len(level) > _FIELD_LETTERS for level in levels) else 1)
+        return st.selectbox(label, levels, None, placeholder=_UNKNOWN, key=key, width=width, persist_state="session")
     quantiles = profile.quantiles
     return st.number_input(
         label,

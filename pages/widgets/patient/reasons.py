@@ -11,11 +11,11 @@ from biopsybench.frozen.patient import GREY_ZONE, drivers, grey_zone, what_if
 from biopsybench.frozen.profile import written
 from biopsybench.prose import chance
 from biopsybench.tables.dataset import Dataset
-from pages.widgets.case_views import SIMILAR_CASES, show_similar_cases
 from pages.widgets.charts import show
 from pages.widgets.text import plain
 
 MOST_DRIVERS = 8
+SIMILAR_CASES = 10
 
 
 def show_drivers(model: FrozenModel, case: pd.DataFrame, key: str) -> None:
@@ -75,19 +75,20 @@ def show_similar(model: FrozenModel, case: pd.DataFrame, dataset: Dataset | None
         return
     columns = {column.name: column for column in dataset.schema.columns}
     inputs = pd.DataFrame({each.name: dataset.values(columns[each.name]) for each in model.card.profiles})
-    stored, words = CaseBasedClassifier().fit(inputs, dataset.positive), model.card.words
+    with st.spinner("Looking for similar cases"):
+        similar = CaseBasedClassifier().fit(inputs, dataset.positive).similar_cases(case, SIMILAR_CASES)
+    words, places = model.card.words, similar.inputs.index
     if dataset.outcome_kind == "binary":
-        show_similar_cases(stored, case, words, inputs.index)
-        return
-    similar = stored.similar_cases(case, SIMILAR_CASES).inputs
-    outcomes = [
-        f"{words.positive} after {years:.1f} years"
-        if event
-        else f"{words.negative} when last seen, at {years:.1f} years"
-        for event, years in dataset.target[similar.index]
-    ]
-    similar = pd.DataFrame({"What happened": outcomes}, similar.index).join(
-        similar.rename(columns={"What happened": "What happened (input)"})
-    )
-    st.write(f"These are the {len(similar)} most similar training patients. So few are no estimate of her risk.")
-    st.dataframe(similar.set_axis(inputs.index[similar.index].rename("Row")), placeholder="")
+        outcomes = [words.positive if positive else words.negative for positive in similar.positive]
+        lead = f"Of the {len(places)} most similar training cases, {similar.positive.sum()} proved {words.positive}."
+    else:
+        outcomes = [
+            f"{words.positive} after {years:.1f} years"
+            if event
+            else f"{words.negative} when last seen, at {years:.1f} years"
+            for event, years in dataset.target[places]
+        ]
+        lead = f"These are the {len(places)} most similar training patients."
+    st.write(plain(f"{lead} So few are no estimate of her risk."))
+    table = pd.DataFrame({"What happened": outcomes}, places).join(similar.inputs, rsuffix=" (input)")
+    st.dataframe(table.set_axis(inputs.index[places].rename("Row")), placeholder="")
