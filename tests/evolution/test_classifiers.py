@@ -186,7 +186,7 @@ def test_the_same_search_serves_a_censored_outcome():
     inputs, truth = synthetic.thresholds(rng, 1200)
     due, check_up = rng.exponential(np.exp(-truth)), rng.exponential(3, 1200)
     time, event = np.minimum(due, check_up), due < check_up
-    model = Survival(generations=60, random_state=0).fit(inputs[:700], time[:700], event[:700])
+    model = Survival(random_state=0).fit(inputs[:700], time[:700], event[:700])
     ours, best = (
         concordance_index_censored(event[700:], time[700:], risk[700:])[0] for risk in (model._log_odds(inputs), truth)
     )

@@ -1,8 +1,11 @@
 """The compiled loop, against DEAP's interpreter and scikit-learn's fits."""
 
+from unittest import mock
+
 import numpy as np
 import pytest
 from deap import gp
+from scipy.stats import spearmanr
 from sklearn.linear_model import LogisticRegression, PoissonRegressor
 from sklearn.metrics import log_loss, roc_auc_score
 
@@ -95,8 +98,10 @@ def test_the_float64_evaluator_is_deaps_interpreter():
         np.testing.assert_array_equal(trees.evaluate(tree, X), deap_value(tree, X))
 
 
-def fitted_programs(outcome, X, **settings):
-    made = island(GPClassifier(parsimony=0, ridge=2, no_clones=False, **settings), X, outcome, 80, until=3)
+def fitted_programs(outcome, X, leeway=np.inf, until=3, **settings):
+    """Unless `leeway` is given, every program is fitted exactly."""
+    with mock.patch("biopsybench.evolution.island._LEEWAY", leeway):
+        made = island(GPClassifier(parsimony=0, ridge=2, no_clones=False, **settings), X, outcome, 80, until)
     programs = [(deap_terms(tree, X), cost) for tree, cost in made.population() if np.isfinite(cost)]
     programs = [(terms, cost) for terms, cost in programs if terms is not None]
     assert len(programs) > 30
@@ -111,6 +116,19 @@ def test_the_likelihood_is_that_of_ridge_logistic_regression_on_the_terms():
         expected = log_loss(y, fit.predict_proba(terms), normalize=False) + (fit.coef_**2).sum()
         assert cost == pytest.approx(expected, abs=0.2)
         assert Outcome.binary(y).fit(terms.T, 2)[2] == pytest.approx(expected, abs=1e-4)
+
+
+@pytest.mark.parametrize("censored", [False, True])
+def test_estimates_rank_the_programs_that_are_too_far_behind_to_be_fitted(censored):
+    X, y = cases(1000)
+    time = np.random.default_rng(1).exponential(np.exp(-X[:, 0]))
+    outcome = Outcome.censored(time, y) if censored else Outcome.binary(y)
+    programs = fitted_programs(outcome, X, leeway=16.0, until=20)
+    costs, exact = np.transpose([(cost, outcome.fit(terms.T, 2)[2]) for terms, cost in programs])
+    contending = exact < exact.min() + 1
+    np.testing.assert_allclose(costs[contending], exact[contending], atol=0.2)
+    assert np.abs(costs - exact).max() > 1
+    assert spearmanr(costs, exact).statistic > 0.95
 
 
 def test_the_partial_auc_is_at_the_high_sensitivity_end():
@@ -170,7 +188,8 @@ def test_limits_hold_in_every_generation(settings):
             assert len(tree) + 2 * weights <= (settings.max_length or np.inf)
             assert tree.height + (weights > 0) <= settings.max_depth
             assert not np.isnan(cost)
-    assert (np.diff(made.history[:, 0]) <= 0).all()
+    # The best may be fitted again from other weights, which stops within a twentieth of a nat of the same loss.
+    assert np.diff(made.history[:, 0]).max() <= 0.05 * (settings.max_terms > 1)
 
 
 def test_the_diversity_is_the_share_of_distinct_programs():

@@ -47,7 +47,7 @@ class FormulaModel(SearchSettings, Model):
         if matrix.shape[1] == 0:
             raise InputError("Every input is empty. Give at least one input that has values.")
         rng = np.random.default_rng(check_random_state(self.random_state).randint(2**31))
-        fronts, self.evaluations_, self.computed_ = [], 0, 0
+        fronts, self.evaluations_ = [], 0
         for member in range(self.bag):
 
             def report(progress: Progress, done: int = member) -> None:
@@ -64,7 +64,6 @@ class FormulaModel(SearchSettings, Model):
                 report(Progress(1.0, generations, tuple(found.history[:, -1, 0].tolist())))
             fronts.append(_improving([formula for formula in front if self._within_limits(formula)]))
             self.evaluations_ += self.population_size * generations
-            self.computed_ += found.computed
 
         self.front_ = [formula.to_plain() for formula in fronts[-1]] if self.bag == 1 else []
         self.history_generations_ = np.unique(np.linspace(0, generations, _HISTORY_POINTS + 1).round().astype(int))

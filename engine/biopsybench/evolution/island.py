@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 from deap import base, gp, tools
 
-from biopsybench.evolution.kernel import branches, breeding, interpreter, lanes, losses, nodes, state
+from biopsybench.evolution.kernel import branches, breeding, interpreter, lanes, losses, nodes, regression, state
 from biopsybench.evolution.kernel.generations import BIRTH, HISTORY, advance
 from biopsybench.evolution.primitives import MAX_DEPTH
 from biopsybench.evolution.rows import Rows, aligned
@@ -30,6 +30,8 @@ _STACK = 2 * MAX_DEPTH + 8
 _SPAN = 32_768
 """The rows that a generation goes through together. It bounds the memory of the subtrees that are kept."""
 _MOST_KEPT = 512
+_LEEWAY = 16.0
+"""A program is fitted exactly if its estimated cost comes within this many nats of the best that is no larger."""
 _FIRST_ROOM = 1200
 """The nodes that a program has room for at first, where there is no limit."""
 
@@ -56,8 +58,8 @@ class Island:
         # A term's weight will sit one level above it.
         max_depth = settings.max_depth - (terms > 1)
         cache_size = 1 << (16 * population - 1).bit_length()
-        # Weights are fitted to all rows at once, and to terms that are too short to be worth keeping.
-        span, places = rows.padded, 0
+        # With weights, what is kept is whole terms, on all rows at once. Without, it is subtrees, a span at a time.
+        span, places = rows.padded, 1 + 2 * terms
         if loss == state.SQUARED_ERROR:
             span, places = min(span, _SPAN), min(population // 2 + 1, _MOST_KEPT)
         moves = _GUIDED_MOVES if settings.guided_mutation else {breeding.REGROW: breeding.MOVE_TABLE}
@@ -82,6 +84,9 @@ class Island:
             total_exposure=outcome.exposure.sum(),
             null_intercept=outcome.null_intercept,
             null_loss=outcome.null_loss,
+            # The estimate is of the likelihood, which says little about a partial AUC.
+            leeway=np.inf if loss == state.PARTIAL_AUC else _LEEWAY,
+            leader_cost=np.inf,
             random=seed,
         )
         self._hold(
@@ -104,13 +109,17 @@ class Island:
             births=np.zeros((population, BIRTH), np.int64),
             tallies=np.zeros((branches.TALLIES, 2), np.int64),
             slots=aligned(_STACK, interpreter.BLOCK_BYTES // 4),
-            # The intercept's ones, the terms, and three columns that the Hessian's last group of four may read.
-            terms=aligned(1 + terms + 3, rows.padded),
+            chosen=np.zeros(regression.SIDE, np.int64),
+            signatures=np.zeros(places),
+            products=np.zeros((places, places + 1)),
+            leader_slopes=aligned(2, rows.padded),
             work=aligned(3, rows.padded),
-            algebra=np.zeros((3 + losses.SIDE, losses.SIDE)),
+            algebra=np.zeros((3 + regression.SIDE, regression.SIDE)),
             bins=np.zeros((state.BINS, 2)),
         )
-        self._arrays["terms"][0] = 1
+        # The intercept has the first place, and the first leader ignores the inputs.
+        self._arrays["kept_columns"][0], self._arrays["products"][0] = 1, np.nan
+        self._arrays["leader_slopes"][:] = rows.exposure * outcome.null_intercept, rows.exposure
         self._make_room(self._limit or _FIRST_ROOM)
 
     def _set(self, **values: float) -> None:
@@ -160,11 +169,6 @@ class Island:
     def history(self) -> np.ndarray:
         """A row of `HISTORY` for each finished generation. It may be read while the island runs."""
         return self._arrays["history"][: self._get("generation")]
-
-    @property
-    def computed(self) -> int:
-        """How many programs were run on the rows. The others had been seen before."""
-        return self._get("computed")
 
     def population(self) -> list[tuple[gp.PrimitiveTree, float]]:
         return list(zip(map(nodes.unpack, self._arrays["parents"]), self._arrays["parent_costs"], strict=True))

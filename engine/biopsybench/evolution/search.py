@@ -40,7 +40,6 @@ class Found:
     history: np.ndarray
     """Fitness, mean size and diversity, by island and generation."""
     migrations: list[int]
-    computed: int
 
 
 def search(
@@ -82,7 +81,7 @@ def search(
     history = np.stack([island.history for island in islands])
     history[..., 0] = fitness(history[..., 0])
     front = [rows.in_original_units(tree) for tree in _front(islands)]
-    return Found(front, history, migrations, sum(island.computed for island in islands))
+    return Found(front, history, migrations)
 
 
 def _load_kernel() -> None:

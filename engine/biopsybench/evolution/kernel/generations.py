@@ -9,16 +9,14 @@ import numpy as np
 from biopsybench.compiled import kernel
 from biopsybench.evolution.kernel.breeding import cross, grow, mutate
 from biopsybench.evolution.kernel.losses import CARRIED, count_terms, fitted_cost, squared_error_cost
-from biopsybench.evolution.kernel.nodes import copy_program
+from biopsybench.evolution.kernel.nodes import copy_program, hash_of
 from biopsybench.evolution.kernel.state import (
     FRONT_SIZES,
-    GOLDEN,
     SQUARED_ERROR,
     below,
     doubles,
     inner,
     integers,
-    mixed,
     plain,
     uniform,
 )
@@ -61,14 +59,6 @@ def _breed(s: Any, child: Any) -> None:
 
 
 @inner
-def _hash(program: Any) -> Any:
-    digest = np.uint64(0)
-    for place in range(program[0]):
-        digest += mixed(np.uint64(program[place + 1]) + np.uint64(place) * GOLDEN)
-    return np.int64(mixed(digest))
-
-
-@inner
 def _entry(s: Any, key: int) -> int:
     """Return the address of a program's cache entry: its hash, the generation that last had it, and its cost."""
     return s.cache + 24 * (key >> 32 & s.cache_mask)
@@ -85,7 +75,8 @@ def _make_children(s: Any) -> None:
         else:
             _breed(s, child)
         birth = integers(s.births + 8 * BIRTH * place)
-        birth[_KEY], birth[_SIZE] = _hash(child), child[0] + 2 * (count_terms(s, child) - 1)
+        birth[_KEY] = hash_of(child, plain(1), child[0] + 1)
+        birth[_SIZE] = child[0] + 2 * (count_terms(s, child) - 1)
     # In a loop of their own, the look-ups wait for memory together.
     for place in range(s.population):
         birth = integers(s.births + 8 * BIRTH * place)
@@ -96,6 +87,15 @@ def _make_children(s: Any) -> None:
 
 
 @inner
+def _to_beat(s: Any, size: int) -> float:
+    """Return the least cost so far of any program that is no larger."""
+    costs, least = doubles(s.front_costs), np.inf
+    for rank in range((size if size < FRONT_SIZES else FRONT_SIZES) + 1):
+        least = costs[rank] if costs[rank] < least else least
+    return least
+
+
+@inner
 def _cost_new_children(s: Any) -> bool:
     """Take all of them through one span of rows before the next, while it is in the cache. Return False if stopped."""
     costs, first = doubles(s.child_costs), plain(0)
@@ -103,12 +103,13 @@ def _cost_new_children(s: Any) -> bool:
         for place in range(s.population):
             if integers(s.stop)[0]:
                 return False
-            if integers(s.births + 8 * BIRTH * place)[_NEW]:
+            birth = integers(s.births + 8 * BIRTH * place)
+            if birth[_NEW]:
                 child = integers(s.children + 8 * s.capacity * place)
                 if s.loss == SQUARED_ERROR:
                     costs[place] = squared_error_cost(s, child, first, s.carried + CARRIED * place)
                 else:
-                    costs[place] = fitted_cost(s, child)
+                    costs[place] = fitted_cost(s, child, _to_beat(s, birth[_SIZE]))
         first += s.span
     return True
 
@@ -123,7 +124,6 @@ def _succeed(s: Any) -> None:
         entry, size = doubles(_entry(s, birth[_KEY])), birth[_SIZE]
         if birth[_NEW]:
             entry[2] = costs[place]
-            s.computed += 1
             rank = size if size < FRONT_SIZES else FRONT_SIZES
             if costs[place] < doubles(s.front_costs)[rank]:
                 doubles(s.front_costs)[rank] = costs[place]

@@ -9,27 +9,14 @@ from typing import Any
 import numpy as np
 
 from biopsybench.evolution.kernel.branches import recalled
-from biopsybench.evolution.kernel.interpreter import compute, exp, log
-from biopsybench.evolution.kernel.lanes import BYTES, load, magnitude, repeated, store, total, where
-from biopsybench.evolution.kernel.nodes import ADD, INPUT, code_of, subtree_end
-from biopsybench.evolution.kernel.state import (
-    BINS,
-    HAZARD,
-    PARTIAL_AUC,
-    doubles,
-    inner,
-    plain,
-    singles,
-)
-from biopsybench.evolution.primitives import EXP_LIMIT, MAX_TERMS
+from biopsybench.evolution.kernel.interpreter import compute
+from biopsybench.evolution.kernel.lanes import BYTES, load, repeated, store, total
+from biopsybench.evolution.kernel.nodes import ADD, INPUT, code_of, hash_of, subtree_end
+from biopsybench.evolution.kernel.regression import estimated_loss, fitted_loss, forget_products, make_leader
+from biopsybench.evolution.kernel.state import BINS, PARTIAL_AUC, doubles, inner, integers, plain, singles
 
-SIDE = MAX_TERMS + 4
-"""`algebra` holds the weights, the gradient, the Newton step and then the Hessian, in rows of this length."""
-_GRADIENT, _STEP, _HESSIAN = SIDE, 2 * SIDE, 3 * SIDE
 CARRIED = 4 * BYTES
 """What a program takes from one span of rows to the next: three sums and their origin."""
-_NEWTON_STEPS = 20
-_CONVERGED = 0.1
 _ROUNDING_NOISE = 1e-10
 """A variance below this share of the squared mean is float32 rounding, which the search must not learn from."""
 _MISSED_SHARE = 0.1
@@ -64,102 +51,6 @@ def _moments(s: Any, column: int, first: int, last: int, carried: int) -> tuple[
     if variance <= _ROUNDING_NOISE * mean * mean + 1e-30:
         variance = 0.0
     return mean, variance if variance < np.inf else np.nan, total(products) - shift * s.total_events
-
-
-@inner
-def _loss_at_weights(s: Any, count: int) -> float:
-    """Return the penalised loss, and leave each row's residual, curvature and linear score in `work`."""
-    weights, size = doubles(s.algebra), s.column_bytes
-    losses = repeated(0.0)
-    at = 0
-    while at < size:
-        score = repeated(weights[0])
-        for term in range(1, count):
-            score += load(s.terms + term * size + at) * weights[term]
-        events, exposure = load(s.events + at), load(s.exposure + at)
-        if s.loss == HAZARD:
-            expected = curvature = exposure * exp(score)
-            losses += expected - events * where(score < EXP_LIMIT, score, 0.0 - score)
-        else:
-            odds = exp(0.0 - magnitude(score))
-            likelier = 1.0 / (1.0 + odds)
-            expected = exposure * where(score > 0.0, likelier, odds * likelier)
-            curvature = exposure * odds * likelier * likelier
-            losses += exposure * (where(score > 0.0, score, 0.0) + log(1.0 + odds)) - events * score
-        store(s.work + at, events - expected)
-        store(s.work + size + at, curvature)
-        store(s.work + 2 * size + at, score)
-        at += BYTES
-    loss = total(losses)
-    for term in range(1, count):
-        loss += 0.5 * s.ridge * weights[term] * weights[term]
-    return loss
-
-
-@inner
-def _newton_step(s: Any, count: int) -> float:
-    """Solve for the step, and return twice the fall in loss that it promises."""
-    algebra, size = doubles(s.algebra), s.column_bytes
-    for row in range(count):
-        line, other = _HESSIAN + row * SIDE, 0
-        # Four columns at a time keep the multipliers busy. Those past `row` are computed and never read.
-        while other <= row:
-            gradient = a = b = c = d = repeated(0.0)
-            own, others, at = s.terms + row * size, s.terms + other * size, 0
-            while at < size:
-                x = load(own + at)
-                gradient += x * load(s.work + at)
-                x = x * load(s.work + size + at)
-                a += x * load(others + at)
-                b += x * load(others + size + at)
-                c += x * load(others + 2 * size + at)
-                d += x * load(others + 3 * size + at)
-                at += BYTES
-            algebra[line + other], algebra[line + other + 1] = total(a), total(b)
-            algebra[line + other + 2], algebra[line + other + 3] = total(c), total(d)
-            algebra[_GRADIENT + row] = total(gradient) - s.ridge * algebra[row] * (row > 0)
-            other += 4
-        algebra[line + row] += s.ridge * (row > 0) + 1e-6 * s.total_exposure
-    promised = 0.0
-    for pivot in range(count):
-        inverse = 1.0 / algebra[_HESSIAN + pivot * SIDE + pivot]
-        for row in range(pivot + 1, count):
-            factor = algebra[_HESSIAN + row * SIDE + pivot] * inverse
-            algebra[_GRADIENT + row] -= factor * algebra[_GRADIENT + pivot]
-            for other in range(pivot + 1, row + 1):
-                algebra[_HESSIAN + row * SIDE + other] -= factor * algebra[_HESSIAN + other * SIDE + pivot]
-        promised += algebra[_GRADIENT + pivot] * algebra[_GRADIENT + pivot] * math.fabs(inverse)
-    for back in range(count):
-        row = count - 1 - back
-        rest = algebra[_GRADIENT + row]
-        for other in range(row + 1, count):
-            rest -= algebra[_HESSIAN + other * SIDE + row] * algebra[_STEP + other]
-        algebra[_STEP + row] = rest / algebra[_HESSIAN + row * SIDE + row]
-    return promised
-
-
-@inner
-def _fitted_loss(s: Any, count: int) -> float:
-    """Fit a weight to each standardised term by Newton's method, and return the loss."""
-    algebra = doubles(s.algebra)
-    for term in range(count):
-        algebra[term] = algebra[_STEP + term] = 0.0
-    algebra[0] = s.null_intercept
-    lowest = np.inf
-    for _ in range(_NEWTON_STEPS):
-        loss = _loss_at_weights(s, count)
-        if loss < lowest:
-            lowest = loss
-            promised = _newton_step(s, count)
-            if promised < _CONVERGED:
-                return loss - 0.5 * promised
-            for term in range(count):
-                algebra[term] += algebra[_STEP + term]
-        else:
-            for term in range(count):
-                algebra[_STEP + term] *= 0.5
-                algebra[term] -= algebra[_STEP + term]
-    return lowest
 
 
 @inner
@@ -222,32 +113,59 @@ def squared_error_cost(s: Any, program: Any, first: int, carried: int) -> float:
 
 
 @inner
-def fitted_cost(s: Any, program: Any) -> float:
-    """Return the loss with a weight fitted to each term and the price, or infinity on overflow."""
-    size, signatures = s.column_bytes, doubles(s.algebra)
+def _kept_term(s: Any, program: Any, start: int, end: int) -> int:
+    """Return the place of a term's standardised column. A new one replaces the one that has gone unused longest.
+
+    `kept` holds each place's hash and last use. Equal columns share a signature, which is NaN on overflow.
+    """
+    kept, key, place = integers(s.kept), hash_of(program, start, end), plain(1)
+    s.recalls += 1
+    for other in range(1, s.places):
+        if kept[2 * other] == key:
+            kept[2 * other + 1] = s.recalls
+            return other
+    for other in range(2, s.places):
+        place = other if kept[2 * other + 1] < kept[2 * place + 1] else place
+    kept[2 * place], kept[2 * place + 1] = key, s.recalls
+    forget_products(s, place)
+    size, term = s.column_bytes, s.kept_columns + place * s.column_bytes
+    column = compute(s, program, start, end, term, plain(0), size)
+    mean, variance, product = _moments(s, column, plain(0), size, s.carried)
+    doubles(s.signatures)[place] = mean + math.pi * variance + math.e * product
+    scale, at = 1.0 / math.sqrt(variance) if variance > 0 else 0.0, 0
+    while at < size:
+        store(term + at, (load(column + at) - mean) * scale)
+        at += BYTES
+    return place
+
+
+@inner
+def fitted_cost(s: Any, program: Any, to_beat: float) -> float:
+    """Return the loss with a weight fitted to each term and the price, or infinity on overflow.
+
+    Most children are far worse than the cost `to_beat`, and an estimate ranks those well enough.
+    """
+    chosen, signatures = integers(s.chosen), doubles(s.signatures)
     count, start, price = plain(1), plain(1), 0.0
     while start <= program[0]:
         if s.max_terms > 1 and code_of(program[start]) == ADD:
             start += 1
             continue
-        end, term = subtree_end(program, start) if start > 1 else program[0] + 1, s.terms + count * size
-        column = compute(s, program, start, end, term, plain(0), size)
-        mean, variance, product = _moments(s, column, plain(0), size, s.carried)
-        if not variance >= 0:
+        end = subtree_end(program, start)
+        chosen[count] = _kept_term(s, program, start, end)
+        signature = signatures[chosen[count]]
+        if math.isnan(signature):
             return np.inf
-        price = _with_price(s, program, start, end, price)
-        scale = 1.0 / math.sqrt(variance) if variance > 0 else 0.0
         # The same term twice would halve its ridge penalty and say nothing new.
-        signatures[count] = mean + math.pi * variance + math.e * product
         for earlier in range(1, count):
-            if signatures[earlier] == signatures[count]:
+            if signatures[chosen[earlier]] == signature:
                 return np.inf
-        at = 0
-        while at < size:
-            store(term + at, (load(column + at) - mean) * scale)
-            at += BYTES
-        count, start = count + 1, end
-    loss = _fitted_loss(s, count)
-    if s.loss == PARTIAL_AUC:
-        loss = s.null_loss * (1.0 - _partial_auc(s))
-    return loss + price if loss < np.inf else np.inf
+        count, start, price = count + 1, end, _with_price(s, program, start, end, price)
+    estimate = estimated_loss(s, count) + price
+    if estimate > to_beat + s.leeway:
+        return estimate
+    loss = fitted_loss(s, count)
+    if loss + price < s.leader_cost:
+        s.leader_cost = loss + price
+        make_leader(s, count, loss)
+    return price + (s.null_loss * (1.0 - _partial_auc(s)) if s.loss == PARTIAL_AUC else loss)

@@ -13,7 +13,7 @@ from numba import types
 
 from biopsybench.evolution import trees
 from biopsybench.evolution.kernel.lanes import BYTES, intrinsic, load, spread, store
-from biopsybench.evolution.kernel.state import address_of, inner, plain
+from biopsybench.evolution.kernel.state import GOLDEN, address_of, inner, mixed, plain
 from biopsybench.evolution.primitives import PRIMITIVES
 
 LOG, EXP, ADD, SUB, MUL, DIV, LESS, GREATER, CHOOSE, CONSTANT, INPUT = range(len(PRIMITIVES) + 2)
@@ -79,6 +79,15 @@ def subtree_end(program: Any, start: int) -> int:
         count = _deeper(address_of(program) + 8 * end, program[start] & DEPTH)
         end += count
     return end
+
+
+@inner
+def hash_of(program: Any, start: int, end: int) -> Any:
+    """Hash a subtree. It is the same at whatever depth the subtree sits."""
+    digest, depth = np.uint64(0), program[start] & DEPTH
+    for place in range(end - start):
+        digest += mixed(np.uint64(program[start + place] - depth) + np.uint64(place) * GOLDEN)
+    return np.int64(mixed(digest))
 
 
 @inner

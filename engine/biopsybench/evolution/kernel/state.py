@@ -25,11 +25,14 @@ _SHAPES = "inputs rows column_bytes span capacity cache_mask places".split()  # 
 _ADDRESSES = """
     columns events exposure prices moves stop
     parents children parent_costs child_costs front front_costs cache history
-    draft fragment holes stack instructions constants slots terms work algebra bins
+    draft fragment holes stack instructions constants slots work algebra bins
     kept kept_columns tallies hashes powers abridged births carried
+    chosen signatures products leader_slopes
 """.split()  # noqa: SIM905
-_COUNTERS = "generation until best longest roomy computed recalls".split()  # noqa: SIM905
-_NUMBERS = "crossover mutation ridge total_events total_exposure null_intercept null_loss".split()  # noqa: SIM905
+_COUNTERS = "generation until best longest roomy recalls".split()  # noqa: SIM905
+_NUMBERS = """
+    crossover mutation ridge total_events total_exposure null_intercept null_loss leeway leader_cost loss_at_zero
+""".split()  # noqa: SIM905
 
 STATE = np.dtype(
     [(name, np.int64) for name in (*_SETTINGS, *_SHAPES, *_ADDRESSES, *_COUNTERS)]
