@@ -10,7 +10,10 @@ from tests.tables.made_up import column, dataset_with, finding
 @pytest.mark.parametrize(
     ("cell", "category"),
     [
-        *[(each, "4A") for each in ("4a", "BI-RADS 4A", "birads-4a", "IVa", "4 A", "Category 4a: low suspicion")],
+        *[
+            (each, "4A")
+            for each in ("4a", "BI-RADS 4A", "birads-4a", "IVa", "4 A", "BI-RADS® 4A", "Category 4a: low suspicion")
+        ],
         *[(each, "4") for each in ("IV", "4.0", "4,0", "BIRADS4", "BI-RADS IV", "4 - suspicious", "BR4")],
         *[(each, None) for each in ("55", "-1", "4d", "4-5", "4 - 5", "3/4", "4.5", "4 or 5")],
     ],
@@ -192,3 +195,15 @@ def test_a_bound_is_read_as_its_number_unless_it_has_another_unit():
     dataset = dataset_with({"size (mm)": ["<5", "> 50 mm", "≤2,5", "90+", "<1 cm", *range(5, 40)]})
     np.testing.assert_array_equal(dataset.inputs["size (mm)"][:6], [5, 50, 2.5, 90, np.nan, 5])
     assert (finding(dataset, "the number itself").rows, finding(dataset, "not a number").rows) == ((1, 2, 3, 4), (5,))
+
+
+@pytest.mark.parametrize(
+    ("cells", "labels"),
+    [
+        (["yes", "Y", "yes", "no", "N", "no", "1"], ["yes", "yes", "yes", "no", "no", "no", "yes"]),
+        (["x", "-", "-"], ["x", "-", "-"]),
+        (["F", "N", "T"], ["F", "N", "T"]),
+    ],
+)
+def test_answers_of_yes_and_no_are_two_categories_however_they_are_typed(cells, labels):
+    assert dataset_with({"pain": cells}).inputs["pain"][: len(cells)].tolist() == labels

@@ -22,8 +22,9 @@ def as_utf8(content: bytes) -> tuple[bytes, str]:
     # An accent may first occur on the last line.
     detected = chardet.detect(content, max_bytes=len(content) or 1, prefer_superset=False)
     if (encoding := detected["encoding"]) is None:
-        kind = "a picture" if str(detected["mime_type"]).startswith("image/") else f"of type {detected['mime_type']}"
-        raise InputError(f"This file is {kind}, not a table. Use a CSV, Excel, OpenDocument, ARFF or Parquet file.")
+        mime = str(detected["mime_type"])
+        kind = "a picture" if mime.startswith("image/") else "a PDF" if mime.endswith("/pdf") else "in another format"
+        raise InputError(f"This file is {kind}, not a table that can be read. Save the table as CSV or .xlsx.")
     if encoding == "ascii":
         return content, "UTF-8"
     return content.decode(encoding, errors="replace").removeprefix("\ufeff").encode(errors="replace"), encoding

@@ -115,10 +115,9 @@ def _with_bounds(scan: Scan, unit: str) -> tuple[Scan, list[Finding]]:
     bound = rf"(?i)(?:[<>≤≥]=? ?{_BOUND}|{_BOUND}\+) ?(?:{re.escape(unit)})?"
     bounded = scan.values.str.fullmatch(bound).to_numpy()
     plain = scan.plain.mask(bounded, scan.values[bounded].str.extract(f"({_BOUND})")[0].str.replace(",", "."))
-    message = (
-        f"'{scan.name}' holds {quoted(scan.values[bounded][:50].unique(), 4)}, which is read as the number itself."
-    )
     numbers = np.where(bounded, to_floats(plain), scan.numbers)
+    shown = quoted(scan.values[bounded][:50].unique(), 4)
+    message = f"'{scan.name}' holds {shown}, which is read as the number itself."
     return replace(scan, plain=plain, numbers=numbers), about_rows(message, scan.rows(bounded), scan.name)
 
 
@@ -162,9 +161,10 @@ def _is_described(scan: Scan) -> bool:
 
 def _word_labels(scan: Scan, term: Term | None) -> tuple[pd.Series, list[Finding]]:
     """Return a label for each value: the vocabulary's word, or else the commonest of its spellings."""
-    labels = scan.keys.map(scan.spellings)
+    answers = _yes_and_no(scan)
+    labels = scan.keys.map(scan.spellings | answers)
     if term is None:
-        respelled = scan.is_word & (labels != scan.values)
+        respelled = (scan.is_word | scan.keys.isin(answers)) & (labels != scan.values)
         message = (
             f"In '{scan.name}', {quoted(scan.values[respelled], 4)} is read as {quoted(labels[respelled].unique(), 4)}."
         )
@@ -192,6 +192,15 @@ def _word_labels(scan: Scan, term: Term | None) -> tuple[pd.Series, list[Finding
     )
     findings += about_rows(message, scan.rows(unknown), scan.name)
     return labels.mask(known.notna(), known).mask(stray, "").astype(str), findings
+
+
+def _yes_and_no(scan: Scan) -> dict[str, str]:
+    """Give Y, yes and 1 the commonest of their labels, in a column that holds only such answers."""
+    sides = [[key for key in scan.tally if key in side] for side in (VALUES.yes, VALUES.no)]
+    # Single letters alone may be other codes, as F, N and T.
+    if not all(sides) or sum(map(len, sides)) < len(scan.tally) or max(map(len, scan.tally)) == 1:
+        return {}
+    return {key: scan.spellings[keys[0]] for keys in sides for key in keys}
 
 
 def _order(present: set[str], term: Term | None, scan: Scan) -> list[str]:

@@ -20,7 +20,6 @@ from biopsybench.tables.workbooks import read_workbook
 
 _WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 _OTHER_TEXTS = {
-    r"%PDF": "a PDF",
     r"\{\\rtf": "a text document",
     r"<[!?a-z]": "a web page or XML",
     r'\[?\s*\{\s*"': "JSON",

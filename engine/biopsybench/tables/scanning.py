@@ -183,8 +183,8 @@ def tidied(text: pd.Series) -> pd.Series:
 
 
 def is_marker(text: pd.Series) -> pd.Series:
-    # Beside "+", a dash is a result.
-    results = text.isin(["+", "++", "+++", "1+", "2+", "3+"]).any()
+    # Beside "+" or a tick, a dash is a result.
+    results = text.isin(["+", "++", "+++", "1+", "2+", "3+", "x", "X", "✓"]).any()
     return text.str.lower().isin([each for each in VALUES.missing if not (results and each == "-")])
 
 
