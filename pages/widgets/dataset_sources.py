@@ -76,15 +76,16 @@ def _confirm_and_save(table: "Table", start: "Choices | None" = None, source: "S
 
     dataset = confirm_dataset(table, _UPLOAD, start=start)
     row = st.container(horizontal=True, vertical_alignment="bottom")
-    name = row.text_input("Name", table.name, max_chars=200, width=320, key=f"name of {table.name}")
-    if row.button("Save the dataset", type="primary", disabled=dataset is None) and dataset is not None:
+    name = row.text_input("Name", table.name, max_chars=200, width=280, key=f"name of {table.name}")
+    train = row.button("Save and train", type="primary", disabled=dataset is None)
+    if (row.button("Save the dataset", disabled=dataset is None) or train) and dataset is not None:
         schema = with_provenance(dataset.schema, source) if source else dataset.schema
         named = replace(dataset, schema=schema.model_copy(update={"name": name}))
         with st.spinner("Saving…"):
             id = session.workspace().add_dataset(named)
         finish_upload(_UPLOAD, id)
         st.session_state.pop(_REVISION, None)
-        _open(id, train=False)
+        _open(id, train)
     row.button("Cancel", on_click=_cancel)
     st.caption("Nothing is stored until you save, and the file itself never is.")
 

@@ -10,6 +10,8 @@ from biopsybench.tables import limits
 from pages.widgets.text import plain
 
 if TYPE_CHECKING:
+    from streamlit.delta_generator import DeltaGenerator
+
     from biopsybench.tables.choices import Choices
     from biopsybench.tables.dataset import Dataset
     from biopsybench.tables.table import Table
@@ -60,11 +62,13 @@ def upload_table(key: str, label: str = "Upload a table") -> "Table | None":
     if getattr(st.session_state.get(f"{key} upload"), "source", None) != source:
         st.session_state[f"{key} upload"] = _Upload(source)
     tables = st.session_state[f"{key} upload"].tables
+    # A place that came and went would move the controls below it, which then lose the keyboard's focus.
+    bar = st.empty()
 
     def read(sheet: str | None) -> "Table | str":
         if sheet not in tables:
             content, name = (file.getvalue(), file.name) if file else (pasted.encode(), "Pasted cells")
-            tables[sheet] = _read(content, name, sheet)
+            tables[sheet] = _read(content, name, sheet, bar)
         return tables[sheet]
 
     table = read(None)
@@ -82,8 +86,8 @@ def upload_table(key: str, label: str = "Upload a table") -> "Table | None":
     return table
 
 
-def _read(content: bytes, name: str, sheet: str | None) -> "Table | str":
-    bar = st.progress(0.0, "Reading the file…")
+def _read(content: bytes, name: str, sheet: str | None, bar: "DeltaGenerator") -> "Table | str":
+    bar.progress(0.0, "Reading the file…")
     try:
         from biopsybench.tables.reading import read_table
 

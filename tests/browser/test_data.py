@@ -13,7 +13,10 @@ def test_a_file_is_questioned_corrected_saved_and_deleted(page, server, tmp_path
     (file := tmp_path / "clinic.csv").write_text(as_csv([["Audit"], [], *rows_with(columns)], delimiter=";"))
     visit(page, f"{server.url}/data")
     upload(page, file)
-    page.get_by_text("leave out", exact=True).click()
+    page.get_by_role("radio", name="benign").press("Space")
+    expect(page.get_by_role("heading", name="40 lesions: 10 malignant")).to_be_visible()
+    settle(page)
+    page.keyboard.press("ArrowRight")
     expect(page.get_by_role("heading", name="30 lesions: 10 malignant")).to_be_visible()
     expect(page.get_by_text("Dropped 'Surname' before anything is stored")).to_be_visible()
 
