@@ -7,16 +7,16 @@ import pandas as pd
 import streamlit as st
 
 from biopsybench.evaluation.estimate import Estimate
+from biopsybench.evaluation.roc import area
 from biopsybench.evolution.exports import as_latex, as_python
-from biopsybench.evolution.spreadsheet import as_spreadsheet
+from biopsybench.evolution.spreadsheet import HOW_TO_FILL, as_spreadsheet, as_workbook, what_to_enter
 from biopsybench.figures import formulas
 from biopsybench.figures.explanations import effect_figure
-from biopsybench.prose import INTERVAL
+from biopsybench.prose import INTERVAL, counted, listing
 from biopsybench.studies.explanations import input_effect
 from pages.widgets.charts import show
 from pages.widgets.downloads import download
-from pages.widgets.pickers import remember
-from pages.widgets.session import workspace
+from pages.widgets.starting import start_and_watch
 from pages.widgets.tables import show_table
 from pages.widgets.text import plain
 
@@ -69,10 +69,7 @@ def _evaluate_pick(explored: Explored, size: int) -> None:
         update={"label": f"{choice.label} at {size} nodes", "settings": {**choice.settings, "pick_size": size}}
     )
     both = study.model_copy(update={"models": (choice, pick)})
-    started = workspace().submit_study(explored.info.dataset_id, both, f"{pick.label}: {explored.info.name}"[:200])
-    st.session_state["started study"] = started
-    remember("study", started)
-    st.switch_page("pages/train.py", query_params={"study": started, "dataset": explored.info.dataset_id})
+    start_and_watch(explored.info.dataset_id, both, f"{pick.label}: {explored.info.name}")
 
 
 def show_answer(explored: Explored) -> None:
@@ -80,27 +77,27 @@ def show_answer(explored: Explored) -> None:
     if not used:
         st.subheader("This formula uses no input, so it gives every case the same risk.", anchor=False)
     else:
-        named = f": {', '.join(used)}" if len(used) <= MOST_CURVES else ""
-        subject = f"A bag of {model.bag} formulas" if model.bag > 1 else f"A formula of {model.size_:,} nodes"
+        named = f": {listing(used)}" if len(used) <= MOST_CURVES else ""
+        subject = f"A bag of {model.bag} formulas" if model.bag > 1 else f"A formula of {counted(model.size_, 'node')}"
         st.subheader(plain(f"{subject}, using {len(used)} of the {model.n_features_in_} inputs{named}."), anchor=False)
     if explored.is_pick:
         st.info("This is your pick. It has not been tested on unseen cases until you evaluate it, below.")
-    elif model.hazard_:
-        concordance = explored.result.prognosis().estimate(explored.label)
-        st.write(
-            f"On patients that they never saw, formulas evolved in this way had a concordance of "
-            f"**{concordance.text('.3f', INTERVAL)}**, where 0.5 is chance and 1 is perfect. "
-            "This one was evolved on all the patients."
-        )
+        return
+    if model.hazard_:
+        who, measure, held_out = "patients", "a concordance", explored.result.prognosis().estimate(explored.label)
     else:
-        with st.spinner("Working out the interval"):
-            metrics = explored.result.comparison().metrics().set_index(["model", "metric"])
-        auc = Estimate("auc", *metrics.loc[(explored.label, "auc"), ["value", "lower", "upper"]])
-        st.write(
-            f"On cases that they never saw, formulas evolved in this way had an AUC of "
-            f"**{auc.text('.3f', INTERVAL)}**, where 0.5 is chance and 1 is perfect. "
-            "This one was evolved on all the cases."
-        )
+        who, measure, held_out = "cases", "an AUC", _auc(explored)
+    st.write(
+        f"On {who} that they never saw, formulas evolved in this way had {measure} of "
+        f"**{held_out.text('.3f', INTERVAL)}**, where 0.5 is chance and 1 is perfect. "
+        f"This one was evolved on all the {who}."
+    )
+
+
+def _auc(explored: Explored) -> Estimate:
+    with st.spinner("Working out the interval"):
+        found = area(explored.result.comparison().scores(explored.label), intervals=True)
+    return Estimate("auc", found.value, *found.limits)
 
 
 def _tree(explored: Explored) -> None:
@@ -134,7 +131,9 @@ def _effects(explored: Explored) -> None:
             figure.update_traces(hovertemplate="%{x}: %{y:.2f}<extra></extra>")
         with columns[place % 2]:
             show(figure, f"effect-{place}", about=f"The effect of input {place + 1}")
-    st.caption("The formula's mean score if every case had this value and kept its other inputs. It shows no cause.")
+    st.caption(
+        "The formula's mean prediction if every case had this value and kept its other inputs. It shows no cause."
+    )
 
 
 def _stability(explored: Explored) -> None:
@@ -143,7 +142,7 @@ def _stability(explored: Explored) -> None:
     always = [name for name, count in use if count == len(notes)]
     st.write(
         f"Each of the study's {len(notes)} training folds evolved its own formula, from its own seed. "
-        + (plain(f"Every one uses {', '.join(always)}.") if always else "No input is in every one.")
+        + (plain(f"Every one uses {listing(always)}.") if always else "No input is in every one.")
     )
     show(formulas.input_use_figure(use, len(notes), explored.label), "input-use", about="How often each input is used")
     st.caption("Inputs that carry the same information take turns. Train with more repeats to see more seeds.")
@@ -156,15 +155,13 @@ def _stability(explored: Explored) -> None:
 
 def _evolution(explored: Explored) -> None:
     model = explored.model
-    moved = f", with {len(model.migrations_)} migrations between {len(model.history_)} islands" * bool(
-        model.migrations_
-    )
+    moved = f", with {counted(len(model.migrations_), 'migration')} between {len(model.history_)} islands"
     last = " The chart shows the search for the bag's last formula." * (model.bag > 1)
-    st.write(f"The search bred {model.evaluations_:,} programs{moved}.{last}")
+    st.write(f"The search bred {model.evaluations_:,} programs{moved * bool(model.migrations_)}.{last}")
     show(formulas.evolution_figure(model, explored.label), "evolution", about="Fitness, size and diversity over time")
     st.caption(
         "Fitness is measured on the training cases, less the price of the nodes: 0 is no better than ignoring the "
-        "inputs, and 1 is perfect. Few distinct programs mean that the search has settled."
+        "inputs, and 1 is perfect. A level line means that the search has settled."
     )
 
 
@@ -174,26 +171,27 @@ def _exports(explored: Explored) -> None:
         st.write("The score is a log hazard ratio, not a probability: above 0 is a higher risk than the cohort's.")
     kind = st.segmented_control("Format", ["Spreadsheet", "Python", "LaTeX"], default="Spreadsheet", required=True)
     if kind == "Spreadsheet":
-        sheet = as_spreadsheet(explored.model)
-        cells = list(sheet.formulas)
-        st.write(
-            f"Put a case in these cells, with any missing value left empty. Spell words exactly as listed, even where "
-            f"your file has codes for them: anything else counts as missing. Paste the "
-            f"formula into {cells[0]}{f', and read the score in {cells[-1]}' * (len(cells) > 1)}. "
-            "Fill down for more cases."
-        )
-        holds = {each.name: "; ".join(each.levels) or "A number" for each in explored.model.encoding_.inputs}
-        places = [(cell, name, holds[name]) for cell, name in sheet.inputs.items()]
-        show_table(pd.DataFrame(places, columns=["Cell", "Input", "Holds"]), "Where each input goes")
-        filename, language, text = "formula.txt", None, sheet.row
-    elif kind == "Python":
-        filename, language, text = "formula.py", "python", as_python(explored.model)
-    else:
-        filename, language, text = "formula.tex", "latex", as_latex(explored.model)
-    st.code(text, language=language, wrap_lines=True, height=260)
+        _spreadsheet(explored)
+        return
+    filename, export = {"Python": ("formula.py", as_python), "LaTeX": ("formula.tex", as_latex)}[kind]
+    text = export(explored.model)
     download(f"Download {filename}", filename, text.encode, item_id=explored.info.id)
+    st.code(text, language=kind.lower(), wrap_lines=True, height=260)
 
 
+def _spreadsheet(explored: Explored) -> None:
+    model = explored.model
+    download("Download formula.xlsx", "formula.xlsx", lambda: as_workbook(model), item_id=explored.info.id)
+    st.write(HOW_TO_FILL)
+    show_table(pd.DataFrame(what_to_enter(model), columns=["Cell", "Input", "Holds"]), "Where each input goes")
+    sheet = as_spreadsheet(model)
+    cells = list(sheet.formulas)
+    with st.expander("Or paste it into a sheet of your own"):
+        st.write(f"Paste this into {cells[0]}, and read the score in {cells[-1]}.")
+        st.code(sheet.row, language=None, wrap_lines=True, height=260)
+
+
+@st.fragment
 def show_tabs(explored: Explored) -> None:
     sections = {
         "Each input's effect": _effects,

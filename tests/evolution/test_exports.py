@@ -1,5 +1,6 @@
 """Each export, read by something that knows nothing of the model, gives the model's own scores."""
 
+import io
 import math
 import re
 
@@ -18,7 +19,7 @@ from biopsybench.evolution.formula import Formula
 from biopsybench.evolution.notation import as_text
 from biopsybench.evolution.primitives import FUNCTIONS, PRIMITIVES
 from biopsybench.evolution.simplify import simplify
-from biopsybench.evolution.spreadsheet import as_spreadsheet
+from biopsybench.evolution.spreadsheet import as_spreadsheet, as_workbook
 
 GRADES = pd.CategoricalDtype(["low", "middling", "high"], ordered=True)
 QUOTED = 'ill "defined"'
@@ -91,22 +92,29 @@ def test_python_on_overflow():
     assert python_risk(model)(huge.iloc[0]) == model.predict_proba(huge)[0, 1] == 0.5
 
 
-def test_spreadsheet(model, tmp_path):
-    sheet, book = as_spreadsheet(model), openpyxl.Workbook()
-    assert max(map(len, sheet.formulas.values())) <= 8192
-    for cell, name in sheet.inputs.items():
-        book.active[cell] = records()[0][name]
-    for cell, formula in sheet.formulas.items():
-        book.active[cell] = formula
-    book.save(tmp_path / "b.xlsx")
-    calculator, scores = formulas.ExcelModel().loads(str(tmp_path / "b.xlsx")).finish(), []
-    for case in records():
+def calculated(model, cases, folder):
+    """Return the workbook's last cell for each case."""
+    (folder / "b.xlsx").write_bytes(as_workbook(model))
+    sheet, calculator = as_spreadsheet(model), formulas.ExcelModel().loads(str(folder / "b.xlsx")).finish()
+    for case in cases:
         cells = {
-            f"'[b.xlsx]SHEET'!{cell}": "" if case[name] is None else case[name] for cell, name in sheet.inputs.items()
+            f"'[b.xlsx]CASES'!{cell}": "" if case[name] is None else case[name] for cell, name in sheet.inputs.items()
         }
-        solution = calculator.calculate(inputs=cells)
-        scores.append(float(solution[f"'[b.xlsx]SHEET'!{list(sheet.formulas)[-1]}"].value[0, 0]))
-    assert_own_scores(model, scores)
+        yield calculator.calculate(inputs=cells)[f"'[b.xlsx]CASES'!{list(sheet.formulas)[-1]}"].value[0, 0]
+
+
+def test_spreadsheet(model, tmp_path):
+    assert max(map(len, as_spreadsheet(model).formulas.values())) <= 8192
+    known = [case | {"shape": None} if case["shape"] == "unheard of" else case for case in records()]
+    assert_own_scores(model, list(map(float, calculated(model, known, tmp_path))))
+
+
+def test_a_spreadsheet_forgives_capitals_and_spaces_but_no_other_slip(tmp_path):
+    model, case = with_formula(["add", "ARG6", "ARG0"]), {"size": 3, "grade": "high"}
+    slips = [{}, {"grade": " High "}, {"grade": "hihg"}, {"grade": 3}, {"size": "three"}]
+    right, untidy, *wrong = calculated(model, [case | slip for slip in slips], tmp_path)
+    assert right == untidy == pytest.approx(1 / (1 + math.exp(0.04 * 6 - 0.3)))
+    assert list(map(str, wrong)) == ["#N/A", "#N/A", "#VALUE!"]
 
 
 def read_latex(document, case):
@@ -166,14 +174,17 @@ def test_latex(model):
 
 
 def test_names_stay_text():
-    name, level = 'x"""\n}\\input{a}$%', '")&A1&("\t=1+1\n'
+    name, level = '=x"""\n}\\input{a}$%', '")&A1&("\t=1+1\n'
     table = pd.DataFrame({name: [level, "other"] * 20})
     model = GPClassifier(generations=2, random_state=0).fit(table, [1, 0] * 20)
     assert python_risk(model)({name: level}) == pytest.approx(model.predict_proba(table)[0, 1])
     assert r"\}\textbackslash{}input\{a\}\$\%" in as_latex(model)
     assert "\\input" not in as_latex(model)
     assert re.sub(r'"([^"\t\n]|"")*"', "", as_spreadsheet(model).row).count("A1") == 0
-    assert not {"\t", "\n"} & set(as_spreadsheet(model).row)
+    assert not {"\t", "\n"} & set("".join(as_spreadsheet(model).formulas.values()))
+    book = openpyxl.load_workbook(io.BytesIO(as_workbook(model)))
+    live = [cell.coordinate for page in book for row in page.rows for cell in row if cell.data_type == "f"]
+    assert live == list(as_spreadsheet(model).formulas)
 
 
 def test_a_name_keeps_its_signs_and_its_line():

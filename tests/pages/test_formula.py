@@ -41,7 +41,9 @@ def test_every_tab_shows_something_for_every_kind_of_model(open_page, workspace,
 
 def test_a_pick_is_untested_until_it_is_evaluated_as_one_more_model(open_page, workspace, result):
     page = store_and_open(open_page, workspace, result)
-    assert any("never saw" in each.value for each in page.markdown)
+    auc = result.comparison().metrics().query("model == 'gp' and metric == 'auc'").iloc[0]
+    held_out = "{value:.3f} (95% interval {lower:.3f} to {upper:.3f})".format(**auc)
+    assert any("never saw" in each.value and held_out in each.value for each in page.markdown)
     size = result.fitted("gp").front[1].size
     page.select_slider[0].set_value(size).run()
     assert f"{size} nodes" in page.subheader[0].value

@@ -90,7 +90,7 @@ def test_scores_from_elsewhere_are_ranked_without_curves(open_page, workspace):
     page = open_page("compare", study=workspace.add_result(workspace.add_dataset(result.dataset), result, "Outside"))
     assert "of 100 pairs of patients, positive nodes gave the higher risk" in sound(page)
     assert [tab.label for tab in page.tabs] == ["Year by year", "Paired differences", "Sites"]
-    assert "Sites" in [section.title for section in study_report(result, "Outside").sections]
+    assert "Sites" in study_report(result, "Outside").sections
 
 
 def test_pages_about_node_status_never_say_malignant(open_page, workspace):

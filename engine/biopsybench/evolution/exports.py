@@ -4,16 +4,17 @@ from typing import TYPE_CHECKING
 
 from biopsybench.evolution import trees
 from biopsybench.evolution.formula import Formula
+from biopsybench.evolution.legend import level_values, missing_value
 from biopsybench.evolution.notation import latex_name, latex_number, latex_terms, latex_text
 from biopsybench.evolution.primitives import EXP_LIMIT, NEAR_ZERO
-from biopsybench.fitting.encoding import Feature
 
 if TYPE_CHECKING:
     from biopsybench.evolution.estimator import FormulaModel
 
+DISCLAIMER = "A formula evolved by biopsybench, a research and teaching tool that is not a medical device."
 _OPERATORS = {"add": "+", "sub": "-", "mul": "*"}
 _COMPARISONS = {"less": "<", "greater": ">"}
-_PYTHON = f'''"""A formula evolved by biopsybench, a research and teaching tool that is not a medical device."""
+_PYTHON = f'''"""{DISCLAIMER}"""
 
 import math
 
@@ -49,18 +50,6 @@ def finite(value, overflowed):
 def risk(case):
     """Score a case, given as a mapping from each input's name to its value, or to None where it is missing."""
 '''
-
-
-def level_values(feature: Feature) -> dict[str, float]:
-    """Return the number that each word stands for in a feature."""
-    levels = feature.input.levels
-    if feature.level is None:
-        return {level: float(place) for place, level in enumerate(levels, 1)}
-    return {level: float(level == feature.level) for level in levels}
-
-
-def missing_value(feature: Feature) -> float:
-    return feature.input.fill[0 if feature.level is None else feature.input.levels.index(feature.level)]
 
 
 def as_python(model: "FormulaModel") -> str:

@@ -47,10 +47,10 @@ def latex_number(value: float) -> str:
 
 
 def latex_text(text: str) -> str:
-    return rf"\text{{{_one_line(text).translate(_LATEX_ESCAPES)}}}"
+    return rf"\text{{{one_line(text).translate(_LATEX_ESCAPES)}}}"
 
 
-def _one_line(name: str) -> str:
+def one_line(name: str) -> str:
     return " ".join("".join(each if each.isprintable() else " " for each in name).split())
 
 
@@ -100,7 +100,7 @@ def _write(tree: gp.PrimitiveTree, names: Sequence[str], style: _Style) -> _Writ
 
 
 def _text_name(feature: Feature) -> str:
-    name = _one_line(feature.name)
+    name = one_line(feature.name)
     if feature.level is not None:
         return f"[{name}]"
     # A name such as "size - 1" must not read as arithmetic.

@@ -45,7 +45,11 @@ class SearchSettings:
     ] = 25
     fitness: Annotated[
         Literal["likelihood", "partial_auc", "squared_error"],
-        setting("Fitness", "What the search improves. partial_auc looks only at sensitivities of 90% and above."),
+        setting(
+            "Fitness",
+            "What the search improves. partial_auc looks only at sensitivities of 90% and above, and so overfits: "
+            "on new cases it has done worse than likelihood, even by the partial AUC.",
+        ),
     ] = "likelihood"
     parsimony: Annotated[
         float, setting("Parsimony", "How much a node must improve the fit to earn its place.", ge=0, le=1000)

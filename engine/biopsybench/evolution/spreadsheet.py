@@ -1,16 +1,22 @@
-"""A fitted model as a spreadsheet formula, using only functions that Excel, LibreOffice and Google Sheets share."""
+"""A fitted model as spreadsheet formulas, using only functions that Excel, LibreOffice and Google Sheets share."""
 
+import io
 from typing import TYPE_CHECKING, NamedTuple
 
 from biopsybench.evolution import trees
-from biopsybench.evolution.exports import level_values, missing_value
-from biopsybench.evolution.notation import number
+from biopsybench.evolution.exports import DISCLAIMER
+from biopsybench.evolution.legend import missing_value
+from biopsybench.evolution.notation import number, one_line
 from biopsybench.evolution.primitives import EXP_LIMIT, NEAR_ZERO
-from biopsybench.fitting.encoding import Feature
+from biopsybench.fitting.encoding import Feature, Input
 
 if TYPE_CHECKING:
     from biopsybench.evolution.estimator import FormulaModel
 
+HOW_TO_FILL = (
+    "Put a case in row 2, and fill the formulas down for more. Leave a missing value empty. "
+    "Any word that is not listed gives an error, and so does a code that stood for a word in your file."
+)
 _LONGEST_PART = 2500
 """Excel allows 8,192 characters in a cell, and a function repeats at most three parts."""
 _FUNCTIONS = {
@@ -30,7 +36,9 @@ class Sheet(NamedTuple):
     inputs: dict[str, str]
     """The name of the input that each cell of row 2 must hold."""
     formulas: dict[str, str]
-    """By cell, side by side. The last gives the score, and there are others only where it would be too long."""
+    """By cell, side by side. The last gives the score. Before it come the words' codes, and any part too long."""
+    headings: list[str]
+    """Row 1, for the inputs and then the formulas."""
 
     @property
     def row(self) -> str:
@@ -39,18 +47,25 @@ class Sheet(NamedTuple):
 
 
 def as_spreadsheet(model: "FormulaModel") -> Sheet:
-    cells = {name: _cell(place) for place, name in enumerate(model.inputs_used())}
     features, formulas = model.features_used(), dict[str, str]()
+    headings = model.inputs_used()
+    cells = {name: _cell(place) for place, name in enumerate(headings)}
 
-    def in_own_cell(part: str) -> str:
-        cell = _cell(len(cells) + len(formulas))
+    def in_own_cell(part: str, heading: str) -> str:
+        cell = _cell(len(headings))
         formulas[cell] = f"={part}"
+        headings.append(heading)
         return cell
 
     def short(part: str) -> str:
-        return part if len(part) <= _LONGEST_PART else in_own_cell(part)
+        return part if len(part) <= _LONGEST_PART else in_own_cell(part, "Part of the formula")
 
-    read = {place: short(_read(feature, cells[feature.input.name])) for place, feature in features.items()}
+    coded = {
+        each.name: in_own_cell(_code(each, cells[each.name]), f"Code of {each.name}")
+        for each in _inputs_used(model)
+        if each.levels
+    }
+    read = {place: _read(feature, (cells | coded)[feature.input.name]) for place, feature in features.items()}
     score = ""
     for formula in model.formulas:
         value = trees.fold(
@@ -58,8 +73,39 @@ def as_spreadsheet(model: "FormulaModel") -> Sheet:
         )
         score = short(f"{score}{'+' if score else ''}{_number(formula.intercept)}+{_number(formula.slope)}*{value}")
     score = f"({score})" if model.bag == 1 else f"({score})/{model.bag}"
-    in_own_cell(score if model.hazard_ else f"1/(1+EXP(MIN(700,-{score})))")
-    return Sheet({cell: name for name, cell in cells.items()}, formulas)
+    in_own_cell(*((score, "Log hazard ratio") if model.hazard_ else (f"1/(1+EXP(MIN(700,-{score})))", "Risk")))
+    return Sheet({cell: name for name, cell in cells.items()}, formulas, headings)
+
+
+def what_to_enter(model: "FormulaModel") -> list[tuple[str, str, str]]:
+    """Return each input's cell and name, and what it may hold."""
+    return [
+        (_cell(place), each.name, "; ".join(each.levels) or "A number")
+        for place, each in enumerate(_inputs_used(model))
+    ]
+
+
+def as_workbook(model: "FormulaModel") -> bytes:
+    """Return an .xlsx file. Unlike pasted text, it also works where formulas are written with semicolons."""
+    from openpyxl import Workbook
+
+    sheet, book, file = as_spreadsheet(model), Workbook(), io.BytesIO()
+    book.active.title = "Cases"
+    guide = [("Cell", "Input", "Holds"), *what_to_enter(model), (), (HOW_TO_FILL,), (DISCLAIMER,)]
+    for page, rows in ((book.active, [sheet.headings]), (book.create_sheet("What to enter"), guide)):
+        for row in rows:
+            page.append(list(map(one_line, row)))
+        for cell in (cell for row in page.rows for cell in row):
+            # A name that starts with = must stay text.
+            cell.data_type, page.column_dimensions[cell.column_letter].width = "s", 22
+    for cell, formula in sheet.formulas.items():
+        book.active[cell] = formula
+    book.save(file)
+    return file.getvalue()
+
+
+def _inputs_used(model: "FormulaModel") -> list[Input]:
+    return list(dict.fromkeys(feature.input for feature in model.features_used().values()))
 
 
 def _cell(place: int) -> str:
@@ -73,20 +119,21 @@ def _number(value: float) -> str:
     return f"({number(value).upper()})" if value < 0 else number(value).upper()
 
 
-def _text(word: str) -> str:
-    # A tab or a line break would end the cell when pasted, and the rest would be read as a cell of its own.
-    quoted = word.replace('"', '""')
-    return '"' + "".join(each if each.isprintable() else " " for each in quoted) + '"'
+def _code(source: Input, cell: str) -> str:
+    """Give a word's place among the levels, or 0 for an empty cell. A slip of the hand must not pass for a gap."""
+    words, typed = list(map(one_line, source.levels)), f"TRIM({cell})"
+    if len({word.lower() for word in words}) == len(words):
+        words, typed = [word.lower() for word in words], f"LOWER({typed})"
+    quoted = ",".join('"' + word.replace('"', '""') + '"' for word in words)
+    matches, places = f"EXACT({typed},{{{quoted}}})", ",".join(str(place + 1) for place in range(len(words)))
+    return f'IF(TRIM({cell})="",0,IF(SUMPRODUCT({matches}*1)=1,SUMPRODUCT({matches}*{{{places}}}),NA()))'
 
 
 def _read(feature: Feature, cell: str) -> str:
+    """`cell` holds a number, or a word's code."""
     missing = _number(missing_value(feature))
-    if feature.input.kind == "number":
+    if not feature.input.levels:
         # Multiplying turns a word into an error, where a comparison would silently accept it.
-        return f'IF({cell}="",{missing},{cell}*1)'
-    values = level_values(feature)
-    matches = f"EXACT({cell},{{{','.join(map(_text, values))}}})"
-    known = f"SUMPRODUCT({matches}*1)>0"
-    if feature.level is not None:
-        return f"IF(EXACT({cell},{_text(feature.level)}),1,IF({known},0,{missing}))"
-    return f"IF({known},SUMPRODUCT({matches}*{{{','.join(map(_number, values.values()))}}}),{missing})"
+        return f'IF(TRIM({cell})="",{missing},{cell}*1)'
+    known = cell if feature.level is None else f"IF({cell}={feature.input.levels.index(feature.level) + 1},1,0)"
+    return f"IF({cell}=0,{missing},{known})"

@@ -7,9 +7,8 @@ from typing import Any
 import pandas as pd
 
 from biopsybench.evolution.estimator import FormulaModel
-from biopsybench.evolution.exports import level_values, missing_value
+from biopsybench.evolution.legend import legend, reading_notes
 from biopsybench.evolution.notation import as_text
-from biopsybench.evolution.primitives import EXP_LIMIT, NEAR_ZERO
 from biopsybench.figures.tables import estimates
 from biopsybench.fitting.estimator import Model
 from biopsybench.models.logistic import LogisticClassifier
@@ -25,11 +24,6 @@ from biopsybench.tables.findings import FEWEST_NAMED
 
 MOST_RATIOS = 60
 _RARE = "rare category"
-_NOTATION = (
-    "Inputs are in their original units. In a formula, square brackets count 1 if what they hold is true, and 0 if "
-    f"not. A division by, or the logarithm of, a number nearer to zero than {NEAR_ZERO:f} gives 0, and what goes into "
-    f"exp is held between −{EXP_LIMIT:g} and {EXP_LIMIT:g}."
-)
 
 
 def model_methods(result: StudyResult, choice: ModelChoice) -> str:
@@ -67,13 +61,11 @@ def fitted_models(result: StudyResult, with_rows: bool) -> list[Block]:
     for label in result.trained:
         model = result.fitted(label) if with_rows else _without_rare_names(result.fitted(label), result.dataset)
         if isinstance(model, FormulaModel):
-            blocks += _formula(label, model)
+            blocks += _formula(label, model, result.dataset)
         elif isinstance(model, LogisticClassifier):
             blocks += _ratios(label, "Odds", model.odds_ratios())
         elif isinstance(model, CoxModel):
             blocks += _ratios(label, "Hazard", model.hazard_ratios())
-    if any(isinstance(block, Formula) for block in blocks):
-        blocks.append(_NOTATION)
     if any(isinstance(block, Table) and block.cells.iloc[:, 0].str.contains(_RARE).any() for block in blocks):
         blocks.append(f"A category of fewer than {FEWEST_NAMED} patients is named only in a report with their rows.")
     return blocks
@@ -98,7 +90,7 @@ def _ratios(label: str, kind: str, ratios: pd.DataFrame) -> list[Block]:
     return [Table(f"{kind} ratios of {label}, fitted on all cases.", cells)] * bool(shown)
 
 
-def _formula(label: str, model: FormulaModel) -> list[Block]:
+def _formula(label: str, model: FormulaModel, dataset: Dataset) -> list[Block]:
     scale = "log hazard ratio" if model.hazard_ else "log-odds"
     lines = [
         f"F = {as_text(formula.tree, model.encoding_.features)}\n"
@@ -106,15 +98,9 @@ def _formula(label: str, model: FormulaModel) -> list[Block]:
         for formula in model.formulas
     ]
     averaged = f" It averages the {scale} of these {model.bag} formulas." if model.bag > 1 else ""
-    legend = [
-        (
-            feature.name,
-            "1 if so, and 0 if not"
-            if feature.level is not None
-            else ", ".join(f"{level} = {value:g}" for level, value in level_values(feature).items()) or "The number",
-            f"{missing_value(feature):.4g}",
-        )
-        for feature in model.features_used().values()
+    names = legend(model, {column.name: column.unit for column in dataset.schema.columns})
+    return [
+        f"{label}, fitted on all cases.{averaged} {reading_notes(model)}",
+        Formula("\n".join(lines)),
+        *[Table(f"The names in {label}'s formula.", names)] * bool(len(names)),
     ]
-    names = Table(f"The names in {label}'s formula.", pd.DataFrame(legend, columns=["Name", "Value", "If missing"]))
-    return [f"{label}, fitted on all cases.{averaged}", Formula("\n".join(lines)), *[names] * bool(legend)]

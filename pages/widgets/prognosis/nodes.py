@@ -6,8 +6,8 @@ from biopsybench.figures.prognosis_tables import omissions_table
 from biopsybench.prognosis.nodes import node_inputs
 from biopsybench.studies.omissions import NODE_COUNT, omissions
 from biopsybench.studies.results import StudyResult
-from pages.widgets.pickers import remember
 from pages.widgets.session import workspace
+from pages.widgets.starting import start_and_watch
 from pages.widgets.tables import show_table
 from pages.widgets.text import plain
 
@@ -27,8 +27,4 @@ def show_omissions(study_id: str, result: StudyResult) -> None:
 def _train_without(study_id: str, nodes: list[str]) -> None:
     info = workspace().study(study_id)
     whole = info.study.model_copy(update={"models": tuple(each for each in info.study.models if not each.without)})
-    name = f"With and without {NODE_COUNT}: {info.name}"[:200]
-    started = workspace().submit_study(info.dataset_id, whole.also_without(nodes), name)
-    st.session_state["started study"] = started
-    remember("study", started)
-    st.switch_page("pages/train.py", query_params={"study": started, "dataset": info.dataset_id})
+    start_and_watch(info.dataset_id, whole.also_without(nodes), f"With and without {NODE_COUNT}: {info.name}")
