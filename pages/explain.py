@@ -12,15 +12,13 @@ from pages.widgets.downloads import download
 from pages.widgets.model_picker import pick_trained
 from pages.widgets.model_views import show_choices, show_view
 from pages.widgets.pickers import nothing_yet, pick_study
-from pages.widgets.prognosis.explaining import show_prognosis_view
 from pages.widgets.text import plain
 
 MOST_INPUTS = 12
 
 st.title("What does the model base its answer on?")
 info, result = pick_study()
-censored = info.outcome_kind == "censored"
-measure = "concordance" if censored else "AUC"
+measure = "concordance" if info.outcome_kind == "censored" else "AUC"
 for failed, reason in result.failures.items():
     st.error(f"{plain(failed)} failed, so there is nothing to explain. {plain(reason)}")
 if not result.trained:
@@ -51,6 +49,6 @@ if len(tuned := chosen_settings(result, label)):
     st.header("Which settings did tuning choose?", anchor=False)
     show_choices("Settings", tuned)
 
-(show_prognosis_view if censored else show_view)(result, label, info.id)
+show_view(result, label, info.id)
 st.caption("Importance is measured on held-out cases. The other views describe the model trained on all the cases.")
 st.page_link("pages/compare.py", label="See how well it does", icon=":material/arrow_forward:")

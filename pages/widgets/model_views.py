@@ -7,9 +7,11 @@ import numpy as np
 import pandas as pd
 import streamlit as st
 
-from biopsybench.figures.explanations import effect_figure, odds_ratio_figure
+from biopsybench.figures.explanations import effect_figure, ratio_figure
 from biopsybench.figures.tables import estimates
 from biopsybench.figures.tree import screens, tree_figure
+from biopsybench.prognosis.years import COLUMNS, USUAL_HORIZON, years_text
+from biopsybench.prose import capital, counted, listing
 from biopsybench.studies import explanations
 from biopsybench.studies.results import StudyResult
 from biopsybench.tables.export import to_csv
@@ -26,9 +28,16 @@ PERCENT = st.column_config.NumberColumn(format="%.1f%%")
 
 
 def show_view(result: StudyResult, label: str, study_id: str) -> None:
-    """Show the model's own view, or for one that has none, how its risk follows an input."""
-    if result.study.choice(label).name in VIEWS or not result.shuffled_scores(label).empty:
-        VIEWS.get(result.study.choice(label).name, _effect)(result, label, result.fitted(label), study_id)
+    """Show the model's own view. One that has none, and any prognosis, shows how its risk follows an input."""
+    name = result.study.choice(label).name
+    model: Any = result.fitted(label)
+    if name in VIEWS:
+        VIEWS[name](result, label, model, study_id)
+    if result.dataset.outcome_kind == "censored":
+        if name != "kaplan_meier" and (years := min(USUAL_HORIZON, len(model.cohort) - 1)):
+            _effect(result, label, model, study_id, years)
+    elif name not in VIEWS and not result.shuffled_scores(label).empty:
+        _effect(result, label, model, study_id)
 
 
 def show_choices(title: str, counts: pd.Series) -> None:
@@ -36,23 +45,47 @@ def show_choices(title: str, counts: pd.Series) -> None:
 
 
 def _odds_ratios(result: StudyResult, label: str, model: Any, study_id: str) -> None:
+    words = result.dataset.schema.words
     st.header("How does each input change the odds?", anchor=False)
-    ratios, words = model.odds_ratios(), result.dataset.schema.words
-    if ratios.empty:
-        st.info("No input varies, so there are no odds ratios.")
-        return
-    strongest = np.log(ratios["odds_ratio"]).abs().nlargest(MOST_RATIOS).index.sort_values()
-    shown = pd.DataFrame({"Change": ratios["change"], "Odds ratio": estimates(ratios, "odds_ratio", ".2f")})
     st.write(
         f"Right of the dotted line, a change makes a {plain(words.positive)} outcome likelier, "
         "with the other inputs held the same. An odds ratio of 2 doubles the odds."
     )
-    show(odds_ratio_figure(ratios.loc[strongest], label, words), "odds-ratios")
-    left_out = f"These are the {MOST_RATIOS} strongest of {len(ratios)}. " if len(ratios) > MOST_RATIOS else ""
-    st.caption(f"{left_out}Lines are 95% intervals. The ridge penalty pulls each ratio a little towards 1.")
+    note = "The ridge penalty pulls each ratio a little towards 1."
+    _ratios(model.odds_ratios(), "odds", words.positive_noun, note, label, study_id)
+
+
+def _hazard_ratios(result: StudyResult, label: str, model: Any, study_id: str) -> None:
+    endpoint = result.dataset.schema.words.endpoint
+    st.header("How does each input change the hazard?", anchor=False)
+    st.write(
+        f"Right of the dotted line, a change goes with earlier {plain(endpoint)}, with the other inputs held the same. "
+        "A hazard ratio of 2 doubles the rate at every moment."
+    )
+    note = "A treatment's ratio also reflects who was given it."
+    _ratios(model.hazard_ratios(), "hazard", endpoint, note, label, study_id)
+
+
+def _ratios(ratios: pd.DataFrame, kind: str, outcome: str, note: str, label: str, study_id: str) -> None:
+    column, title = f"{kind}_ratio", f"{capital(kind)} ratio"
+    known = ratios.dropna(subset=column)
+    if len(known) < len(ratios):
+        st.info(
+            f"The data give no ratio for {plain(listing(ratios.drop(known.index)['input'].unique()))}, or for some of "
+            "their levels. Either other inputs say the same, or too few cases differ."
+        )
+    elif ratios.empty:
+        st.info(f"No input varies, so there are no {kind} ratios.")
+    if known.empty:
+        return
+    strongest = known.loc[np.log(known[column]).abs().nlargest(MOST_RATIOS).index.sort_values()]
+    show(ratio_figure(strongest, column, label, f"{title} for {outcome}"), f"{kind}-ratios")
+    left_out = f"These are the {MOST_RATIOS} strongest of {len(known)}. " * (len(known) > MOST_RATIOS)
+    st.caption(f"{left_out}Lines are 95% intervals. {note}")
     with st.expander("As a table"):
-        show_table(shown.loc[strongest], "Odds ratios")
-    download("Odds ratios (CSV)", "odds-ratios.csv", lambda: to_csv(ratios), item_id=study_id)
+        shown = {"Change": strongest["change"], title: estimates(strongest, column, ".2f")}
+        show_table(pd.DataFrame(shown), f"{title}s")
+    download(f"{title}s (CSV)", f"{kind}-ratios.csv", lambda: to_csv(ratios), item_id=study_id)
 
 
 def _tree(result: StudyResult, label: str, model: Any, study_id: str) -> None:
@@ -75,7 +108,7 @@ def _tree(result: StudyResult, label: str, model: Any, study_id: str) -> None:
         pd.DataFrame(outline).assign(rule=paths).query("question == '' and cases > 0")[["rule", "cases", "positives"]]
     )
     st.caption(
-        f"The whole tree has {len(rules):,} {'leaf' if len(rules) == 1 else 'leaves'}. "
+        f"The whole tree has {counted(len(rules), 'leaf', 'leaves')}. "
         "A case with a missing answer is shared among the branches."
     )
     download("Every rule (CSV)", "tree-rules.csv", lambda: to_csv(rules), item_id=study_id)
@@ -112,8 +145,8 @@ def _planes(result: StudyResult, label: str, model: Any, study_id: str) -> None:
         f"Plane {place + 1}": pd.concat([model.coefficients(place), pd.Series({"Constant": -plane["gamma"]})])
         for place, plane in enumerate(model.planes_)
     }
-    digits = dict.fromkeys(weights, st.column_config.NumberColumn(format="%.6g"))
-    st.dataframe(pd.DataFrame(weights).rename_axis("Input"), column_config=digits)
+    shown = pd.DataFrame(weights).map("{:z.6g}".format).rename_axis("Input").reset_index()
+    show_table(shown, "The weights")
     if model.search != "none":
         _inputs_by_fold(result, label)
 
@@ -156,23 +189,29 @@ def _formula(result: StudyResult, label: str, model: Any, study_id: str) -> None
     from pages.widgets.formula import show_formula
 
     st.header("What is its formula?", anchor=False)
-    show_formula(model)
+    show_formula(model, {column.name: column.unit for column in result.dataset.schema.columns})
     st.page_link("pages/formula.py", label="Explore the formula", icon=":material/arrow_forward:")
 
 
-def _effect(result: StudyResult, label: str, model: Any, study_id: str) -> None:
+def _effect(result: StudyResult, label: str, model: Any, study_id: str, years: int = 0) -> None:
+    words = result.dataset.schema.words
     st.header("How does its risk follow one input?", anchor=False)
     name = st.selectbox("Input", [each.name for each in model.encoding_.inputs], key=f"effect {study_id} {label}")
     with st.spinner("Scoring the cases with each value"):
-        effect = explanations.input_effect(result, label, name)
-    show(effect_figure(effect, label, result.dataset.schema.words), "effect")
-    st.caption("The model's mean risk if every case had this value and kept its other inputs. It shows no cause.")
+        effect = explanations.input_effect(result, label, name, column=COLUMNS[years - 1] if years else "score")
+    figure = effect_figure(1 - effect if years else effect, label, words)
+    show(figure.update_yaxes(title_text=f"Mean risk within {years_text(years)}") if years else figure, "effect")
+    st.caption(
+        f"The model's mean risk of {plain(words.endpoint or words.positive_noun)} if every case had this value and "
+        "kept its other inputs. It shows no cause."
+    )
 
 
 VIEWS: dict[str, Callable[[StudyResult, str, Any, str], None]] = {
     "gp": _formula,
     "dgp": _formula,
     "logistic": _odds_ratios,
+    "cox": _hazard_ratios,
     "c45": _tree,
     "cbr": _similar_cases,
     "msmt": _planes,

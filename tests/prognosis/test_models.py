@@ -144,3 +144,12 @@ def test_a_pick_from_the_front_has_the_curves_of_the_model_trained_with_that_pic
     whole, small = (quick("gp").set_params(random_state=0, pick_size=size).fit(X, y) for size in (None, 3))
     assert small.size_ < whole.size_
     np.testing.assert_array_equal(whole.picked(3).predict_survival(X), small.predict_survival(X))
+
+
+def test_two_inputs_that_say_the_same_get_no_hazard_ratio():
+    dataset = load_example("gbsg_harmonised")
+    alone = CoxModel().fit(dataset.inputs, dataset.target).hazard_ratios().set_index("input")
+    twice = dataset.inputs.assign(months=12 * dataset.inputs["age"])
+    ratios = CoxModel().fit(twice, dataset.target).hazard_ratios().set_index("input")
+    assert ratios.loc[["age", "months"], ["hazard_ratio", "lower", "upper"]].isna().all(axis=None)
+    pd.testing.assert_frame_equal(ratios.drop(["age", "months"]), alone.drop("age"), rtol=1e-3)

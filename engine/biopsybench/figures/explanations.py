@@ -21,10 +21,6 @@ def importance_figure(importance: pd.DataFrame, model: str, measure: str = "AUC"
     return add_estimates(drawn, importance["input"].tolist(), estimates, style.colour(model), 0, ".3f")
 
 
-def odds_ratio_figure(ratios: pd.DataFrame, model: str, words: Words) -> go.Figure:
-    return ratio_figure(ratios, "odds_ratio", model, f"Odds ratio for {words.positive}")
-
-
 def ratio_figure(ratios: pd.DataFrame, ratio: str, model: str, title: str) -> go.Figure:
     drawn = style.figure(style.text(title))
     estimates = ratios[[ratio, "lower", "upper"]].to_numpy()
@@ -35,7 +31,7 @@ def ratio_figure(ratios: pd.DataFrame, ratio: str, model: str, title: str) -> go
 
 
 def effect_figure(effect: pd.Series, model: str, words: Words) -> go.Figure:
-    drawn = style.figure(style.text(effect.name), f"Mean risk of {style.text(words.positive)}", height=340)
+    drawn = style.figure(style.text(effect.name), f"Mean risk of {style.text(words.positive_noun)}", height=340)
     look = {
         "y": effect.to_numpy(),
         "marker_color": style.colour(model),

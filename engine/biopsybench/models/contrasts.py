@@ -6,6 +6,9 @@ from scipy.special import ndtri
 
 from biopsybench.fitting.encoding import Encoding
 
+_WIDEST_ERROR = 2.5
+"""Past this standard error, an interval spans four powers of ten, and the penalty, not the data, has set the ratio."""
+
 
 def ratio_table(
     ratio: str, encoding: Encoding, weights: np.ndarray, errors: np.ndarray, spreads: np.ndarray, varies: np.ndarray
@@ -13,7 +16,8 @@ def ratio_table(
     """Return `input`, the `change` in words, the `ratio`, `lower` and `upper`, with 95% Wald intervals.
 
     A number rises by the power of ten nearest to its standard deviation, so that inputs in any unit can share a
-    chart. An ordinal input rises by one level.
+    chart. An ordinal input rises by one level. A ratio is NaN where the data cannot give it, as for two inputs that
+    say the same.
     """
     features, rows = encoding.features, []
     for place, (feature, reference) in enumerate(zip(features, _references(encoding), strict=True)):
@@ -22,6 +26,8 @@ def ratio_table(
         step = 10.0 ** round(np.log10(spreads[place])) if feature.input.kind == "number" else 1.0
         effect = weights[place] - (weights[reference] if reference >= 0 else 0)
         limits = effect + ndtri(0.975) * errors[place] * np.array([0, -1, 1])
+        if errors[place] > _WIDEST_ERROR:
+            limits[:] = np.nan
         name = feature.input.name
         change = {
             "number": f"{name}, {step:g} more",
