@@ -13,8 +13,7 @@ from biopsybench.imaging.examples import example_dataset
 from biopsybench.imaging.honesty import by_lesion_type, small_tests, swings, worst_first
 from biopsybench.jobs.run import run_study
 from biopsybench.models import backpropagation, single_stage, two_stage
-from biopsybench.models.backpropagation import MOMENTUM, RATE, descend, initial_weights
-from biopsybench.models.network import forward
+from biopsybench.models.backpropagation import MOMENTUM, RATE, descend, forward, initial_weights
 from biopsybench.studies.image_variants import suggested_study
 from biopsybench.studies.plan import SplitPlan, Study, choose_models
 

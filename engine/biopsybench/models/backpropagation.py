@@ -1,6 +1,10 @@
-"""Whole-batch backpropagation for the image networks, whose thousands of epochs scikit-learn takes too long over."""
+"""A network of logistic units with one hidden layer.
+
+The image networks are trained here, because scikit-learn takes too long over their thousands of epochs.
+"""
 
 import numpy as np
+from scipy.special import expit
 
 from biopsybench.fitting.estimator import Monitor, Progress
 
@@ -10,9 +14,15 @@ _REPORT_EVERY = 25
 
 
 def initial_weights(inputs: int, hidden: int, rng: np.random.Generator) -> list[np.ndarray]:
-    """Return the weights of both layers and then their biases, as `network.forward` takes them."""
+    """Return the weights of both layers and then their biases, as `forward` takes them."""
     shapes = [((inputs, hidden), inputs), ((hidden, 1), hidden), ((hidden,), inputs), ((1,), hidden)]
     return [rng.uniform(-1, 1, shape) / np.sqrt(feeding) for shape, feeding in shapes]
+
+
+def forward(weights: list[np.ndarray], matrix: np.ndarray) -> np.ndarray:
+    """Return the output for each row."""
+    to_hidden, to_output, hidden_bias, output_bias = weights
+    return expit(expit(matrix @ to_hidden + hidden_bias) @ to_output + output_bias)[:, 0]
 
 
 def descend(

@@ -73,9 +73,6 @@ class C45Classifier(Classifier):
                 )
         return risk.clip(0, 1)
 
-    def fold_notes(self) -> dict[str, Any]:
-        return {"leaves": int((self.branches_ == 0).sum())}
-
     def outline(self) -> list[Branch]:
         """Return the nodes, root first and every parent before its children."""
         answers = {0: (-1, 0, "")}

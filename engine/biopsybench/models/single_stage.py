@@ -12,8 +12,7 @@ from biopsybench.errors import InputError
 from biopsybench.fitting.entry import ModelEntry
 from biopsybench.fitting.estimator import Classifier, Monitor
 from biopsybench.imaging.cells import THREE_BITS, TSAI_FEATURES, column_pixels, lacks_regions, refuse_other_inputs
-from biopsybench.models.backpropagation import descend, initial_weights
-from biopsybench.models.network import forward
+from biopsybench.models.backpropagation import descend, forward, initial_weights
 from biopsybench.models.scaling import learn_scaling, scaled
 from biopsybench.tables.dataset import Dataset
 

@@ -20,8 +20,7 @@ from biopsybench.imaging.cells import (
     refuse_other_inputs,
     variance_and_energy,
 )
-from biopsybench.models.backpropagation import descend, initial_weights
-from biopsybench.models.network import forward
+from biopsybench.models.backpropagation import descend, forward, initial_weights
 from biopsybench.models.scaling import learn_scaling, scaled
 from biopsybench.tables.dataset import Dataset
 
@@ -72,17 +71,13 @@ class TwoStageClassifier(Classifier):
         self.feature_ = train(scaled(features, self.feature_scaling_), labels, INNER_FOLDS + 1)
         return self
 
-    def patch_scores(self, X: pd.DataFrame) -> np.ndarray:
-        """Return `[region, patch]`."""
+    def _risk(self, X: Any) -> np.ndarray:
         patches = column_patches(X)
         scores = forward(self.detail_, scaled(patches, self.detail_scaling_))
         if not self.first_stage_only:
             features = np.column_stack([scores, variance_and_energy(patches)])
             scores = forward(self.feature_, scaled(features, self.feature_scaling_))
-        return scores.reshape(-1, PATCH_COUNT)
-
-    def _risk(self, X: Any) -> np.ndarray:
-        return self.patch_scores(X).max(axis=1)
+        return scores.reshape(-1, PATCH_COUNT).max(axis=1)
 
 
 def _inputs(dataset: Dataset) -> pd.DataFrame:
