@@ -46,14 +46,20 @@ def show_ranking(view: View) -> None:
     names = list(metrics["metric"].unique())
     leading = [next(name for name in names if name.startswith(start)) for start in ("auc", "partial", "specificity")]
     show_table(metrics_table(metrics, leading), "Metrics with 95% intervals")
-    st.caption(" ".join(f"**{plain(metric_label(name))}:** {plain(metric_help(name))}" for name in leading))
-    with st.expander("More metrics"):
-        for start in range(0, len(others := [name for name in names if name not in leading]), 4):
-            show_table(metrics_table(metrics, others[start : start + 4]), "More metrics with 95% intervals")
-        st.caption(" ".join(f"**{plain(metric_label(name))}:** {plain(metric_help(name))}" for name in others))
+    _explain(leading)
+    with (more := st.expander("More metrics", key="more metrics", on_change="rerun")):
+        if more.open:
+            others = [name for name in names if name not in leading]
+            for start in range(0, len(others), 4):
+                show_table(metrics_table(metrics, others[start : start + 4]), "More metrics with 95% intervals")
+            _explain(others)
 
     if len(comparison.names) > 1:
         _show_pairs(view, shaded, target)
+
+
+def _explain(metrics: list[str]) -> None:
+    st.caption(" ".join(f"**{plain(metric_label(name))}:** {plain(metric_help(name))}" for name in metrics))
 
 
 def _show_pairs(view: View, shaded: tuple[float, float], target: float) -> None:
