@@ -10,16 +10,16 @@ from pages.navigation import PUBLIC, run_pages
 from pages.widgets import session
 from pages.widgets.signing_in import show_visitor
 
-WORDMARK = """<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 150 24" width="150" height="24">
-<path d="M2 22C2 6 6 2 22 2" fill="none" stroke="#2b8fad" stroke-width="3" stroke-linecap="round"/>
-<circle cx="7.5" cy="6.5" r="4" fill="#d55e00"/>
+MARK = """<path d="M2 22C2 6 6 2 22 2" fill="none" stroke="#2b8fad" stroke-width="3" stroke-linecap="round"/>
+<circle cx="7.5" cy="6.5" r="4" fill="#d55e00"/>"""
+ICON = f'<svg viewBox="0 0 24 24">{MARK}</svg>'
+WORDMARK = f"""<svg viewBox="0 0 150 24" width="150" height="24">{MARK}
 <text x="29" y="18" font-family="sans-serif" font-size="17" font-weight="600" fill="#2b8fad" textLength="118"
 lengthAdjust="spacingAndGlyphs">biopsybench</text></svg>"""
 
 
 def main() -> None:
-    # An emoji, because a Material icon would be fetched from Google.
-    st.set_page_config(page_title="biopsybench", page_icon="🔬", layout="wide", initial_sidebar_state=230)
+    st.set_page_config(page_title="biopsybench", page_icon=ICON, layout="wide", initial_sidebar_state=230)
     st.logo(WORDMARK)
     st.html(APP_ROOT / "pages" / "style.css")
     visitor = session.begin_run()

@@ -56,7 +56,7 @@ def build_app() -> typer.Typer:
 
 
 def main(arguments: list[str] | None = None) -> None:
-    if arguments is None and sys.argv[1:2] != ["serve"]:
+    if arguments is None:
         # Collecting garbage among the libraries' objects, during imports and at exit, took a quarter of a short run.
         gc.set_threshold(100_000)
         atexit.register(gc.freeze)

@@ -1,5 +1,6 @@
 """One running server: its address, its store, and the work it starts and stops."""
 
+import gc
 import secrets
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
@@ -16,6 +17,9 @@ from biopsybench.store.store import Store
 
 if TYPE_CHECKING:
     from biopsybench.jobs.keeper import Keeper
+
+# The command line raises it, which suits imports but would let a server's garbage pile up.
+_USUAL_GC_THRESHOLD = 700
 
 
 @dataclass
@@ -70,6 +74,9 @@ class Site:
         logs.start(keep_error_text=self.settings.log_error_text)
         if self.is_shared and self.can_sign_in:
             warm_up()
+        # What is loaded so far stays for good, so no collection need pause the pages to walk through it.
+        gc.freeze()
+        gc.set_threshold(_USUAL_GC_THRESHOLD)
         with supervising(self.home, self.settings.workers, self.settings.cluster) as self.keeper:
             print(f"\n{self.greeting()}\n", flush=True)
             yield

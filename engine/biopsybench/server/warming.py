@@ -1,6 +1,5 @@
 """A lab server loads its libraries before it listens. One colleague's first click would otherwise stall the others."""
 
-import gc
 from importlib import import_module
 
 _BEHIND_LATER_CLICKS = ("biopsybench.evolution.classifiers", "biopsybench.evolution.notation", "plotly.io.json")
@@ -14,5 +13,3 @@ def warm_up() -> None:
     result.comparison().headline(result.rule)
     for name in _BEHIND_LATER_CLICKS:
         import_module(name)
-    # Everything loaded so far stays for good, so a collection need not pause the pages to walk through it.
-    gc.freeze()
