@@ -2,6 +2,7 @@
 
 import streamlit as st
 
+from biopsybench.prose import counted
 from biopsybench.server.accounts import Accounts
 from biopsybench.store.formats import MB
 from pages.widgets import session
@@ -48,7 +49,7 @@ for earlier in visitor.earlier:
     if count := len(site.store.workspace(earlier.id).holdings(owned=True)):
         with st.container(border=True):
             role = "a guest" if earlier.kind == "guest" else "this server's owner"
-            st.markdown(f"This browser also holds **{count:,} item{'s' * (count > 1)}** that you made as {role}.")
+            st.markdown(f"This browser also holds **{counted(count, 'item')}** that you made as {role}.")
             if st.button(f"Move into {'my account' if visitor.has_account else 'this workspace'}", key=earlier.id):
                 Accounts(site.store, person.name).give_work(earlier, person)
                 st.rerun()

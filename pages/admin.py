@@ -7,6 +7,8 @@ import streamlit as st
 from pydantic import ValidationError
 
 from biopsybench.errors import InputError
+from biopsybench.prose import counted
+from biopsybench.store.formats import MB
 from biopsybench.store.limits import Limits
 from biopsybench.tables.export import to_csv
 from pages.widgets import session
@@ -19,6 +21,17 @@ RECENT_EVENTS = 1000
 members = accounts().listing()
 store = session.site().store
 st.title("Who uses this server, and what have they done?")
+training = store.queue.active()
+st.markdown(
+    f"It has **{counted(len(members), 'account')}**, and stores {sum(store.storage_by_person().values()) / MB:,.1f} MB "
+    f"on a disk with {store.database.free_bytes() / MB / 1000:,.1f} GB free. "
+    + (
+        f"Training is under way for {counted(len({job.owner_id for job in training}), 'person', 'people')}, and a "
+        "restart would only pause it."
+        if training
+        else "Nothing is training."
+    )
+)
 people, record, limits = st.tabs(["People", "Audit record", "Limits"], key="administration", on_change="rerun")
 
 if people.open:

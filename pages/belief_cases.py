@@ -72,7 +72,7 @@ def show_case(saved: SavedCase) -> None:
             keep("entry", sheet, record.id)
             st.switch_page("pages/belief_entry.py")
         case_downloads(record.id, case.label)
-        share_control(record, f"belief_cases?case={record.id}")
+        share_control(record)
         delete_control(record)
     row = st.container(horizontal=True, gap="medium")
     left, right = row.container(width=440), row.container(width=440)

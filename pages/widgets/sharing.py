@@ -11,19 +11,26 @@ from pages.widgets import session
 from pages.widgets.audit import show_events
 from pages.widgets.text import plain
 
-_PAGES = {"dataset": "data", "study": "compare"}
+# The page that opens each kind of item, and the name that it gives the id in its address.
+_PAGES = {
+    "dataset": ("data", "dataset"),
+    "study": ("compare", "study"),
+    "belief case": ("belief_cases", "case"),
+    "frozen model": ("validate", "model"),
+}
 _RIGHTS: dict[Grant, str] = {"view": "Can view", "edit": "Can edit"}
 
 
 def open_link(item: Item) -> None:
     if item.kind in _PAGES:
-        st.page_link(f"pages/{_PAGES[item.kind]}.py", label="Open", query_params={item.kind: item.id})
+        page, parameter = _PAGES[item.kind]
+        st.page_link(f"pages/{page}.py", label="Open", query_params={parameter: item.id})
 
 
-def share_control(item: Item, link: str | None = None, key: str = "") -> None:
-    """Show a Share button. `link` is the item's address within the site, if it is not a dataset or a study."""
+def share_control(item: Item, link: str | None = None) -> None:
+    """Show a Share button. `link` is the item's address within the site, if not the usual one for its kind."""
     with st.container(width="content"):
-        _share_panel(item, link, f"share {key} {item.id}")
+        _share_panel(item, link, f"share {item.id}")
 
 
 @st.fragment
@@ -43,7 +50,7 @@ def _share_panel(item: Item, link: str | None, key: str) -> None:
             _current_shares(workspace, item, key)
             _new_share(workspace, item, key)
         if link is None and item.kind in _PAGES:
-            link = f"{_PAGES[item.kind]}?{item.kind}={item.id}"
+            link = "{}?{}={}".format(*_PAGES[item.kind], item.id)
         if link:
             st.caption("Its link never changes, and opens only for those who have access.")
             st.code(f"{session.site_url()}/{link}", language=None, wrap_lines=True)
@@ -53,18 +60,23 @@ def _share_panel(item: Item, link: str | None, key: str) -> None:
 
 
 def _current_shares(workspace: Workspace, item: Item, key: str) -> None:
-    shares = workspace.shares(item.id)
-    st.markdown("**Shared with**" if shares else "**Only you can open this.**")
+    if not _list_shares(workspace, item, "**Shared with**", key):
+        st.markdown("**Only you can open this.**")
+    for source in workspace.sources(item.id):
+        if source.access == "own":
+            _list_shares(workspace, source, f"**Its cases, “{plain(source.name)}”, are shared with**", key)
+
+
+def _list_shares(workspace: Workspace, item: Item, heading: str, key: str) -> bool:
+    if shares := workspace.shares(item.id):
+        st.markdown(heading)
     for share in shares:
         with st.container(horizontal=True, vertical_alignment="center"):
             st.markdown(f"{plain(share.name)} · {_RIGHTS[share.access].lower()}", width="stretch")
-            if st.button("Stop sharing", key=f"{key} stop {share.person_id}"):
+            if st.button("Stop sharing", key=f"{key} stop {item.id} {share.person_id}"):
                 workspace.unshare(item.id, share.person_id)
                 st.rerun()
-    for source in workspace.sources(item.id):
-        if source.access == "own" and (others := workspace.shares(source.id)):
-            names = plain(", ".join(share.name for share in others))
-            st.caption(f"Its cases, “{plain(source.name)}”, are shared with {names} until you stop that too.")
+    return bool(shares)
 
 
 def _new_share(workspace: Workspace, item: Item, key: str) -> None:
@@ -76,6 +88,8 @@ def _new_share(workspace: Workspace, item: Item, key: str) -> None:
     grantee = st.selectbox(
         "Share with", names, index=None, format_func=names.__getitem__, placeholder="Choose", key=f"{key} with"
     )
+    if grantee is None:
+        return
     access = st.radio(
         "Rights",
         _RIGHTS,
@@ -88,10 +102,11 @@ def _new_share(workspace: Workspace, item: Item, key: str) -> None:
     if sources := workspace.sources(item.id):
         held = " and ".join(f"“{plain(source.name)}”" for source in sources)
         st.info(f"This holds cases from {held}, so they will be able to view that too.")
-    if st.button(f"Share to {access}", type="primary", disabled=grantee is None, key=f"{key} add") and grantee:
+    if st.button(f"Share to {access}", type="primary", key=f"{key} add"):
         try:
             workspace.share(item.id, grantee, access, with_sources=True)
         except InputError as error:
             st.error(plain(error))
         else:
+            del st.session_state[f"{key} with"]
             st.rerun()

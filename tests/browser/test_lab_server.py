@@ -86,6 +86,9 @@ def test_two_accounts_reach_each_others_work_only_while_it_is_shared(new_page, t
         # Her old session, with its fragments, would have gone on to another study without a word.
         expect(reader.get_by_text(NOT_SHARED)).to_be_visible()
 
+        click(owner, "Stop sharing")  # The dataset, which the study took along.
+        assert store.workspace(accounts.find("second").id).shared_with_me() == set()
+
         click(reader, "Choose another study")
         accounts.remove(accounts.find("second"))
         reader.get_by_role("button", name="Sign in").first.wait_for(state="attached")
@@ -126,6 +129,7 @@ def running_nginx(folder, port, upstream):
     subprocess.run(["openssl", "req", *key_pair.split()], cwd=folder, check=True, capture_output=True)
     example = (APP_ROOT / "deploy" / "nginx.conf").read_text()
     example = example.replace("listen 443", f"listen 127.0.0.1:{port}").replace(":8501", f":{upstream}")
+    example = example.replace("listen 80", f"listen 127.0.0.1:{free_port()}")
     example = re.sub(r"/etc/ssl/\w+|/var/log/nginx", str(folder), example)
     spools = "".join(f"{kind}_temp_path {folder};" for kind in ("client_body", "proxy", "fastcgi", "uwsgi", "scgi"))
     (folder / "nginx.conf").write_text(
@@ -148,7 +152,7 @@ def test_behind_nginx_with_tls_and_a_sub_path(new_page, tmp_path):
     page = new_page(ignore_https_errors=True)
     with running_nginx(tmp_path, port, upstream), running_server(store.home, "--public-url", site, port=upstream):
         assert page.request.get(f"{site}/health").json() == {"status": "ok", "store": True, "training": True}
-        visit(page, site)
+        visit(page, f"https://localhost:{port}")
         assert page.get_by_test_id("stSidebarNavLink").all_inner_texts() == ["Home", "Account"]
         page.get_by_role("button", name="Sign in").first.click()
         sign_in(page, "first")

@@ -1,5 +1,7 @@
 import pytest
 
+from tests.store.lab import plan
+
 PASSWORD = "a few unrelated words"
 
 
@@ -58,11 +60,20 @@ def test_an_administrator_adds_and_suspends_an_account(open_page, store):
     press(page, "Add account")
     page.selectbox("managed").set_value(store.people.named("second").id).run()
     press(page, "Suspend")
-    assert list(page.dataframe[0].value["status"]) == ["not admitted"]
+    assert list(page.dataframe[0].value["status"]) == ["suspended"]
     assert [(each.person, each.action, each.detail) for each in store.audit()] == [
         ("owner", "suspended an account", "second"),
         ("owner", "added an account", "second"),
     ]
+
+
+def test_the_administrator_is_told_first_whether_anybody_is_training(open_page, store, member, mammographic):
+    assert "Nothing is training" in words(open_page("admin"))
+    hers = store.workspace(member.id)
+    for name in ("one", "two"):
+        hers.submit_study(hers.add_dataset(mammographic), plan(), name)
+    said = words(open_page("admin"))
+    assert ("**1 account**" in said, "under way for 1 person" in said) == (True, True)
 
 
 def test_removal_waits_for_a_decision_about_the_work(open_page, store, member):

@@ -23,7 +23,7 @@ def test_an_added_account_signs_in_and_is_listed(users, lab):
     assert lab.signed_in("first")[0].is_admin
     users("admin", "first", "--revoke")
     users("suspend", "first")
-    assert users("list").stdout.split()[:4] == ["first", "member", "not", "admitted"]
+    assert users("list").stdout.split()[:3] == ["first", "member", "suspended"]
     users("admit", "first")
     assert not lab.signed_in("first")[0].is_admin
     assert lab.password.encode() not in b"".join(path.read_bytes() for path in lab.site.home.glob("store*"))

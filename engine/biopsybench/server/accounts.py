@@ -13,6 +13,9 @@ from biopsybench.store.formats import MB
 from biopsybench.store.limits import Limits
 from biopsybench.store.store import Store
 
+# Someone from the institution may have been suspended, or never let in.
+_SHUT_OUT = {"account": "suspended", "oidc": "not admitted"}
+
 
 @dataclass(frozen=True)
 class Member:
@@ -39,7 +42,7 @@ class Accounts:
                 each.name,
                 "administrator" if each.is_admin else "member",
                 "with a password" if each.kind == "account" else "at the institution",
-                "not admitted" if each.disabled else "active",
+                _SHUT_OUT[each.kind] if each.disabled else "active",
                 round(stored.get(each.id, 0) / MB, 1),
                 each.created,
             )

@@ -58,9 +58,12 @@ class Database:
             connection.exec_driver_sql("BEGIN IMMEDIATE")
             yield connection
 
+    def free_bytes(self) -> int:
+        return shutil.disk_usage(self.path).free
+
     def has_room(self, size: int = 0) -> bool:
         # New data is written twice: to the write-ahead log, then to the file.
-        return shutil.disk_usage(self.path).free >= 2 * size + RESERVE_BYTES
+        return self.free_bytes() >= 2 * size + RESERVE_BYTES
 
     def scrub(self) -> None:
         """Empty the write-ahead log, which still holds what was just deleted.

@@ -9,6 +9,7 @@ from typing import Any
 from sqlalchemy import ColumnElement, Connection, delete, exists, insert, select, update
 
 from biopsybench.errors import InputError
+from biopsybench.prose import counted
 from biopsybench.store.access import PERSON, Person, find_person
 from biopsybench.store.audit import note
 from biopsybench.store.database import Database
@@ -102,7 +103,7 @@ class People:
             owned = select(items.c.id).where(items.c.owner_id == to_id)
             connection.execute(delete(shares).where(shares.c.grantee == to_id, shares.c.item_id.in_(owned)))
             if moved:
-                note(connection, taker.name, "took over", detail=f"{moved} items from {giver.name}")
+                note(connection, taker.name, "took over", detail=f"{counted(moved, 'item')} from {giver.name}")
             return moved
 
     def remove(self, id: str) -> None:

@@ -28,7 +28,7 @@ def show_card(record: Record, model: FrozenModel) -> None:
         with st.container(horizontal=True, vertical_alignment="center"):
             filename = f"{re.sub('[^A-Za-z0-9]+', '-', card.label)[:60]}-version-{card.version}.model.json"
             download("Model file", filename, lambda: write_model(model), item_id=record.id)
-            share_control(record, f"validate?model={record.id}")
+            share_control(record)
             delete_control(record)
             with st.popover("Details"):
                 facts = {
