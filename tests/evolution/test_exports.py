@@ -188,10 +188,10 @@ def test_names_stay_text():
 
 
 def test_a_name_keeps_its_signs_and_its_line():
-    table = pd.DataFrame({'a" + "b\n<=2 ≥ 5': [0, 1] * 20})
+    table = pd.DataFrame({'a" + "b\n<=2 ≥ 5α': [0, 1] * 20})
     model = GPClassifier(generations=2, random_state=0).fit(table, [1, 0] * 20)
-    assert model.formula_ == r'"a\" + \"b <=2 ≥ 5"'
-    assert r'\text{a" + "b \textless{}=2 \(\geq\) 5}' in as_latex(model)
+    assert model.formula_ == r'"a\" + \"b <=2 ≥ 5α"'
+    assert r'\text{a" + "b \textless{}=2 \(\geq\) 5\(\alpha\)}' in as_latex(model)
 
 
 LEAVES = st.sampled_from(["ARG0", "ARG1", 0.0, 1.0, -2.5]).map(lambda token: [token])

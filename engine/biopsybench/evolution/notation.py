@@ -11,11 +11,13 @@ from biopsybench.evolution import trees
 from biopsybench.fitting.encoding import Feature
 
 _SUM, _PRODUCT, _ATOM = range(3)
+_MATHS = {"≤": "leq", "≥": "geq", "≠": "neq", "α": "alpha", "β": "beta", "γ": "gamma", "κ": "kappa", "μ": "mu"}
 _LATEX_ESCAPES = str.maketrans(
     {sign: f"\\{sign}" for sign in "#$%&_{}"}
     | {"\\": r"\textbackslash{}", "^": r"\textasciicircum{}", "~": r"\textasciitilde{}"}
-    # In LaTeX's default fonts, the first three would print as ¡, ¿ and a dash, and the others not at all.
-    | {"<": r"\textless{}", ">": r"\textgreater{}", "|": r"\textbar{}", "≤": r"\(\leq\)", "≥": r"\(\geq\)"}
+    # In LaTeX's default fonts, these would print as ¡, ¿ and a dash, and the next would stop pdfLaTeX.
+    | {"<": r"\textless{}", ">": r"\textgreater{}", "|": r"\textbar{}"}
+    | {sign: rf"\(\{name}\)" for sign, name in _MATHS.items()}
 )
 
 
