@@ -24,7 +24,7 @@ for failed, reason in result.failures.items():
 if not result.trained:
     nothing_yet("This study has no trained model to look into. Choose another, or train one.", "train", "Train models")
 
-label = pick_trained(result, result.trained, f"explained {info.id}")
+label = pick_trained(result, result.trained, info.id)
 entry = result.entry(label)
 st.caption(f"{plain(entry.description)} Source: {plain(entry.source)}.")
 

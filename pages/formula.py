@@ -20,7 +20,7 @@ if not labels:
 from pages.widgets.formula import show_formula  # noqa: E402
 from pages.widgets.formula_explorer import pick_from_front, show_answer, show_tabs  # noqa: E402
 
-label = pick_trained(result, labels, f"formula {info.id}") if len(labels) > 1 else labels[0]
+label = pick_trained(result, labels, info.id) if len(labels) > 1 else labels[0]
 
 answer = st.container()
 explored = pick_from_front(info, result, label)

@@ -6,8 +6,9 @@ import streamlit as st
 
 from biopsybench.errors import InputError
 from biopsybench.tables.summary import headline, roles_in_words
-from pages.widgets.pickers import pick_dataset, remember
+from pages.widgets.pickers import pick_dataset
 from pages.widgets.session import workspace
+from pages.widgets.starting import start_and_watch
 from pages.widgets.study_form import study_form
 from pages.widgets.study_list import list_studies
 from pages.widgets.study_progress import show_study
@@ -35,12 +36,8 @@ if study:
     name = start.text_input("Name of the study", placeholder=suggested_name, max_chars=200)
     if start.button("Train", type="primary", icon=":material/play_arrow:"):
         try:
-            started = workspace().submit_study(info_of_data.id, study, name.strip() or suggested_name)
+            start_and_watch(info_of_data.id, study, name.strip() or suggested_name)
         except InputError as error:
             choices.error(plain(error))
-        else:
-            st.session_state["started study"] = started
-            remember("study", started)
-            st.switch_page("pages/train.py", query_params={"study": started, "dataset": info_of_data.id})
 
 list_studies()

@@ -9,7 +9,19 @@ if TYPE_CHECKING:
     from biopsybench.studies.results import StudyResult
 
 
-def pick_trained(result: "StudyResult", labels: Iterable[str], key: str) -> str:
-    """Return its label. The label is shown beside the title because tables and figures go by it."""
+def pick_trained(result: "StudyResult", labels: Iterable[str], study_id: str) -> str:
+    """Return its label. The choice follows her to every page that offers that model.
+
+    The label is shown beside the title because tables and figures go by it.
+    """
     titles = {label: f"{result.entry(label).title} · {label}" for label in labels}
-    return st.selectbox("Model", titles, format_func=titles.__getitem__, key=key, persist_state="session")
+    key, kept = f"pick model {study_id}", f"chosen model {study_id}"
+    wanted = st.session_state.get(kept)
+    return st.selectbox(
+        "Model",
+        titles,
+        list(titles).index(wanted) if wanted in titles else 0,
+        format_func=titles.__getitem__,
+        key=key,
+        on_change=lambda: st.session_state.update({kept: st.session_state[key]}),
+    )

@@ -107,6 +107,13 @@ def test_a_learning_curve_is_not_offered_as_a_study(open_page, stored, result):
     assert open_page("compare").selectbox(key="pick study").options == ["study"]
 
 
+def test_the_chosen_model_follows_her_to_other_pages(open_page, stored, result):
+    id = stored(result)
+    page = open_page("explain", study=id)
+    page.selectbox(key=f"pick model {id}").set_value("gp").run()
+    assert page.switch_page("pages/validate.py").run().selectbox(key=f"pick model {id}").value == "gp"
+
+
 def test_cytology_without_an_assessment_mentions_no_reader(open_page, stored):
     id = stored(trained(load_example("wisconsin_graded"), "logistic", repeats=2))
     page = open_page("compare", study=id)

@@ -70,7 +70,7 @@ def test_every_model_is_explained_and_the_formula_has_its_concordance(open_page,
     page = open_page("explain", study=study)
     assert "A hazard ratio of 2" in sound(page)
     for label in trained().labels:
-        assert "concordance" in sound(page.selectbox(key=f"explained {study}").set_value(label).run())
+        assert "concordance" in sound(page.selectbox(key=f"pick model {study}").set_value(label).run())
     page = open_page("formula", study=study)
     assert f"concordance of **{trained().prognosis().estimate('gp').value:.3f}" in sound(page)
     for label in [tab.label for tab in page.tabs]:

@@ -26,7 +26,7 @@ def pick_freezable() -> tuple["StudyInfo", "StudyResult", str]:
     if not (labels := freezable(result)):
         nothing_yet(f"Every model of this study failed, or {READS_PIXELS}. Choose another.", "train", "Train models")
     with right:
-        return info, result, pick_trained(result, labels, f"model to use {info.id}")
+        return info, result, pick_trained(result, labels, info.id)
 
 
 def pick_model(records: list[Record]) -> tuple[Record, FrozenModel]:

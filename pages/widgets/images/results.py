@@ -16,6 +16,7 @@ from pages.widgets.deleting import delete_control
 from pages.widgets.downloads import download
 from pages.widgets.findings import show_findings
 from pages.widgets.images.gallery import show_gallery
+from pages.widgets.model_picker import pick_trained
 from pages.widgets.pickers import pick, remember
 from pages.widgets.session import workspace
 from pages.widgets.sharing import share_control
@@ -36,7 +37,7 @@ def show_results(listed: list["DatasetInfo"]) -> None:
     dataset = workspace().dataset(info.id)
     if dataset.schema.credit:
         st.caption(plain(dataset.schema.credit))
-    studies = workspace().studies(dataset_id=info.id)
+    studies = [each for each in workspace().studies(dataset_id=info.id) if each.study.split.trains]
     if not studies:
         st.subheader(plain(headline(dataset)), anchor=False)
     if studies and studies[0].status != "finished":
@@ -94,7 +95,8 @@ def _study(id: str, result: "StudyResult", controls: "DeltaGenerator") -> None:
     if not result.labels:
         return
     dataset, comparison = result.dataset, result.comparison()
-    model = controls.selectbox("Model", comparison.models, key=f"image model {id}")
+    with controls:
+        model = pick_trained(result, result.labels, id)
     swung = _swings(id, result)
 
     st.subheader(plain(swung[model].verdict), anchor=False)
