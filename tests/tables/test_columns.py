@@ -2,9 +2,10 @@ import numpy as np
 import pytest
 
 from biopsybench.errors import InputError
+from biopsybench.reports.recipe import Recipe
 from biopsybench.tables.choices import OpenQuestion
 from biopsybench.tables.vocabulary import TERMS, VALUES, term_for, value_key
-from tests.tables.made_up import column, dataset_with, finding
+from tests.tables.made_up import column, dataset_with, finding, table_with
 
 
 @pytest.mark.parametrize(
@@ -201,9 +202,18 @@ def test_a_bound_is_read_as_its_number_unless_it_has_another_unit():
     ("cells", "labels"),
     [
         (["yes", "Y", "yes", "no", "N", "no", "1"], ["yes", "yes", "yes", "no", "no", "no", "yes"]),
-        (["x", "-", "-"], ["x", "-", "-"]),
+        (["x", "-", ""], ["x", "blank", "blank"]),
         (["F", "N", "T"], ["F", "N", "T"]),
     ],
 )
 def test_answers_of_yes_and_no_are_two_categories_however_they_are_typed(cells, labels):
     assert dataset_with({"pain": cells}).inputs["pain"][: len(cells)].tolist() == labels
+
+
+def test_a_bundle_finds_its_data_whichever_way_ticks_bounds_and_answers_were_read():
+    columns = {"calc": ["x", "", "-"], "size": ["<5", *range(5, 30)], "pain": ["yes", "Y", "no", "N", "no"]}
+    earlier, now = dataset_with(columns, as_typed=True), dataset_with(columns)
+    # The hash that the first release wrote.
+    assert earlier.hash == "82934469ca3f36dc41833c8cf8aba20e09a02fa0ebd0ff96e7687bc96e0c8388" != now.hash
+    for dataset in (earlier, now):
+        assert Recipe.of(dataset).rebuild(table_with(columns)).cells.equals(dataset.cells)

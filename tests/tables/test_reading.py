@@ -131,6 +131,11 @@ def test_the_hash_changes_with_one_cell():
     assert len({dataset_of(each).hash for each in changed}) == 3
 
 
+def test_apostrophes_are_no_quotation_marks():
+    content = "age,patient's note,sign\n50,peau d'orange,l'autre\n61,O'Test,peau d'orange\n"
+    assert read_table(content.encode()).cells["sign"].tolist() == ["l'autre", "peau d'orange"]
+
+
 def test_an_accent_far_down_the_file_is_decoded():
     rows = [*rows_with({"tissue": ["dense", "fatty", "mixed"]}, 15_000), [50, "benign", "très hétérogène à côté"]]
     assert read_table(as_csv(rows).encode("cp1252")).cells["tissue"].iloc[-1] == "très hétérogène à côté"

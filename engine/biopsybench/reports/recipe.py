@@ -79,6 +79,7 @@ class Recipe(BaseModel, frozen=True):
 def _readings(table: Table, choices: Choices) -> Iterator[Dataset]:
     """Try each way that the file could be read. The hash tells which was meant."""
     # A scale among the inputs is read as one only while its kind is left unsaid.
-    for decimal, dates, kinds in product((None, "point", "comma"), ("day-first", "month-first"), ({}, choices.kinds)):
+    ways = product((False, True), (None, "point", "comma"), ("day-first", "month-first"), ({}, choices.kinds))
+    for as_typed, decimal, dates, kinds in ways:
         with suppress(InputError):
-            yield build_dataset(table, choices.but(decimal=decimal, dates=dates, kinds=kinds))
+            yield build_dataset(table, choices.but(decimal=decimal, dates=dates, kinds=kinds, as_typed=as_typed))

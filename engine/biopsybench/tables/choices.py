@@ -45,6 +45,8 @@ class Choices(BaseModel, frozen=True, extra="forbid"):
     decimal: DecimalMark | None = None
     dates: DateOrder | None = None
     selection: Selection | None = None
+    as_typed: bool = False
+    """Make nothing of ticks, bounds such as "<5", or spellings of yes and no. Some bundles' data were read so."""
 
     def but(self, **changes: Any) -> Self:
         return self.model_validate(self.model_dump() | changes)

@@ -26,7 +26,8 @@ def read_column(scan: Scan, plan: Plan, choices: Choices, key: bytes) -> Reading
     match role := plan.roles[scan.name]:
         case "outcome":
             labels = {value_key(cell): label for cell, label in plan.outcome.column.codes.items()}
-            return Reading(plan.outcome.column, scan.with_blanks.keys.map(labels).fillna(""), [])
+            keys = (scan.with_blanks() if scan.is_ticked else scan).keys
+            return Reading(plan.outcome.column, keys.map(labels).fillna(""), [])
         case "time":
             return read_time(scan, choices.time_unit, plan.outcome.truth >= 0)
         case "assessment":
@@ -36,10 +37,8 @@ def read_column(scan: Scan, plan: Plan, choices: Choices, key: bytes) -> Reading
             return Reading(
                 Column(name=scan.name, role=role), days.dt.strftime("%Y-%m-%d").fillna(""), _undated(scan, days)
             )
-        case "site":
-            return _as(role, read_input(scan, "nominal"))
-        case "lesion" if scan.term.means == "side":
-            return _as(role, read_input(scan, "nominal"))
+        case "site" | "lesion" if role == "site" or scan.term.means == "side":
+            return _as(role, read_input(scan, "nominal", as_typed=True))
         case "patient" | "lesion":
             message = f"Rows with no '{scan.name}' cannot be grouped, so each counts as a separate {role}."
             findings = about_rows(message, scan.rows(~scan.is_filled), scan.name)
@@ -55,7 +54,7 @@ def read_column(scan: Scan, plan: Plan, choices: Choices, key: bytes) -> Reading
             reading = _as(role, read_assessment(scan))
             return reading._replace(cells=reading.cells.where(reading.cells.isin(reading.column.levels), ""))
         case "input":
-            return read_input(scan, choices.kinds.get(scan.name))
+            return read_input(scan, choices.kinds.get(scan.name), choices.as_typed)
     return _read_ignored(scan, plan, key)
 
 

@@ -1,7 +1,6 @@
 """Reading a later file in the terms of the dataset that a model was trained on."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from typing import NamedTuple
 
 import pandas as pd
@@ -40,7 +39,7 @@ def conform(table: Table, columns: Sequence[Column], choices: Choices | None = N
     for column in columns:
         scan = scans[sources[column.name]]
         if BLANK in column.levels:
-            scan = replace(scan, values=scan.values.mask(scan.distinct == "", BLANK))
+            scan = scan.with_blanks()
         if name_key(scan.name) != name_key(column.name):
             findings.append(Finding(message=f"'{scan.name}' is used as '{column.name}'.", column=scan.name))
         text, noticed = _numbers(scan, column, choices) if column.kind == "number" else _labels(scan, column)

@@ -15,7 +15,7 @@ from biopsybench.tables.findings import about_rows
 from biopsybench.tables.numbers import to_floats
 from biopsybench.tables.scanning import BLANK, Scan
 from biopsybench.tables.schema import Column, Finding, Kind
-from biopsybench.tables.vocabulary import VALUES, Term, name_key
+from biopsybench.tables.vocabulary import VALUES, name_key
 
 _FEW_VALUES = 10
 # Not 1,234, which has two meanings.
@@ -42,24 +42,26 @@ def holds_numbers(scan: Scan) -> bool:
     return words <= 0.05 and scan.counts[scan.is_word].max() == 1
 
 
-def read_input(scan: Scan, kind: Kind | None = None) -> Reading:
+def read_input(scan: Scan, kind: Kind | None = None, as_typed: bool = False) -> Reading:
     described = _is_described(scan)
-    if kind != "number" and not described and scan.with_blanks is not scan:
-        column, labels, findings = read_input(scan.with_blanks, kind or "nominal")
+    if scan.is_ticked and not (as_typed or described or kind == "number"):
+        column, labels, findings = read_input(scan.with_blanks(), kind or "nominal", as_typed=True)
         message = (
             f"'{scan.name}' only ever holds {quoted(scan.spellings[key] for key in scan.tally)}, "
             f"so an empty cell is a category, '{BLANK}', and not a missing value."
         )
         return Reading(column, labels, [*findings, Finding(message=message, column=scan.name)])
     if kind == "number" or (kind is None and not described and holds_numbers(scan)):
-        return read_numbers(scan)
+        return read_numbers(scan, bounds=not as_typed)
     if scan.variety > limits.MAX_LEVELS:
         raise InputError(
             f"'{scan.name}' has more than the limit of {limits.MAX_LEVELS:,} categories. Group them, or leave it out."
         )
-    labels, findings = _word_labels(scan, scan.term if described else None)
+    labels, findings = (
+        _described_labels(scan) if described else _own_labels(scan, {} if as_typed else _yes_and_no(scan))
+    )
     present = set(labels) - {""}
-    order = _order(present, scan.term if described else None, scan)
+    order = _order(present, scan, described)
     kind = kind or ("ordinal" if order else "nominal")
     places = {label: place for place, label in enumerate(scan.term.levels)}
     levels = order or sorted(present, key=lambda label: (places.get(label, len(places)), _natural(label)))
@@ -78,7 +80,7 @@ def check_decimal_mark(scan: Scan) -> None:
         raise OpenQuestion(question, "Answer with --decimal comma, or with --decimal point for thousands.")
 
 
-def read_numbers(scan: Scan, guess_sentinels: bool = True) -> Reading:
+def read_numbers(scan: Scan, guess_sentinels: bool = True, bounds: bool = True) -> Reading:
     if scan.filled and scan.share(scan.is_word) == 1:
         raise InputError(
             f"Row {scan.rows(scan.is_word)[0]} gives '{scan.name}' as {quoted(scan.values[scan.is_word][:1])}, and no "
@@ -86,7 +88,7 @@ def read_numbers(scan: Scan, guess_sentinels: bool = True) -> Reading:
         )
     check_decimal_mark(scan)
     unit = scan.unit or named_unit(scan.name) or scan.term.unit
-    scan, findings = _with_bounds(scan, unit)
+    scan, findings = _with_bounds(scan, unit) if bounds and scan.is_word.any() else (scan, [])
     low, high = scan.term.range or (-np.inf, np.inf)
     outside = (scan.numbers < low) | (scan.numbers > high)
     sentinel = outside & np.isin(scan.numbers, VALUES.sentinels) if outside.any() else outside
@@ -110,8 +112,6 @@ def read_numbers(scan: Scan, guess_sentinels: bool = True) -> Reading:
 
 def _with_bounds(scan: Scan, unit: str) -> tuple[Scan, list[Finding]]:
     """Read "<5" as 5 and "90+" as 90. As missing values they would pass for ordinary ones."""
-    if not scan.is_word.any():
-        return scan, []
     bound = rf"(?i)(?:[<>≤≥]=? ?{_BOUND}|{_BOUND}\+) ?(?:{re.escape(unit)})?"
     bounded = scan.values.str.fullmatch(bound).to_numpy()
     plain = scan.plain.mask(bounded, scan.values[bounded].str.extract(f"({_BOUND})")[0].str.replace(",", "."))
@@ -159,18 +159,19 @@ def _is_described(scan: Scan) -> bool:
     return scan.share(known) > 0 and scan.share(known | np.isin(scan.numbers, [*VALUES.sentinels, 9])) >= 0.95
 
 
-def _word_labels(scan: Scan, term: Term | None) -> tuple[pd.Series, list[Finding]]:
-    """Return a label for each value: the vocabulary's word, or else the commonest of its spellings."""
-    answers = _yes_and_no(scan)
+def _own_labels(scan: Scan, answers: dict[str, str]) -> tuple[pd.Series, list[Finding]]:
+    """Return the commonest of each value's spellings, or its label among `answers`."""
     labels = scan.keys.map(scan.spellings | answers)
-    if term is None:
-        respelled = (scan.is_word | scan.keys.isin(answers)) & (labels != scan.values)
-        message = (
-            f"In '{scan.name}', {quoted(scan.values[respelled], 4)} is read as {quoted(labels[respelled].unique(), 4)}."
-        )
-        findings = about_rows(message, scan.rows(respelled), scan.name, "note")
-        sentinel = np.isin(scan.numbers, VALUES.sentinels) & (scan.share(scan.is_word) > 0.5)
-        return labels.mask(sentinel, ""), findings + sentinel_finding(scan, sentinel)
+    respelled = (scan.is_word | scan.keys.isin(answers)) & (labels != scan.values)
+    typed, read = quoted(scan.values[respelled], 4), quoted(labels[respelled].unique(), 4)
+    findings = about_rows(f"In '{scan.name}', {typed} is read as {read}.", scan.rows(respelled), scan.name, "note")
+    sentinel = np.isin(scan.numbers, VALUES.sentinels) & (scan.share(scan.is_word) > 0.5)
+    return labels.mask(sentinel, ""), findings + sentinel_finding(scan, sentinel)
+
+
+def _described_labels(scan: Scan) -> tuple[pd.Series, list[Finding]]:
+    """Return the vocabulary's word for each value, where it has one."""
+    term, labels = scan.term, scan.keys.map(scan.spellings)
     known = scan.values.map(term.label)
     is_number = ~np.isnan(scan.numbers)
     stray = known.isna().to_numpy() & is_number
@@ -203,10 +204,10 @@ def _yes_and_no(scan: Scan) -> dict[str, str]:
     return {key: scan.spellings[keys[0]] for keys in sides for key in keys}
 
 
-def _order(present: set[str], term: Term | None, scan: Scan) -> list[str]:
+def _order(present: set[str], scan: Scan, described: bool) -> list[str]:
     """Return the labels in order, if they have one."""
-    if term is not None:
-        return list(term.levels) if term.ordered and present <= set(term.levels) else []
+    if described:
+        return list(scan.term.levels) if scan.term.ordered and present <= set(scan.term.levels) else []
     if len(present) < 3:
         return []
     keys = {label: key for key, label in scan.spellings.items() if label in present}

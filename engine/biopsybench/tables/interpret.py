@@ -16,7 +16,7 @@ from biopsybench.tables.dataset import Dataset
 from biopsybench.tables.inputs import Reading
 from biopsybench.tables.plan import Plan, make_plan
 from biopsybench.tables.pseudonyms import PASSING_KEY
-from biopsybench.tables.scanning import Scan
+from biopsybench.tables.scanning import BLANK, Scan
 from biopsybench.tables.schema import Finding, Schema, Selection
 from biopsybench.tables.table import OnProgress, Table, ignore_progress
 from biopsybench.tables.vocabulary import VALUES
@@ -58,7 +58,7 @@ def build_dataset(
         *plan.outcome.findings,
         *plan.findings,
         *(finding for reading in readings.values() for finding in reading.findings),
-        *_marker_findings([scans[name] for name in readings]),
+        *_marker_findings([scans[name] for name, each in readings.items() if BLANK not in each.column.levels]),
         *unbiopsied,
         *check_dataset(dataset, _signatures(scans, readings)[used], trains),
     ]

@@ -116,7 +116,7 @@ def read_outcome(scan: Scan, choices: Choices, censored: bool, radius: Scan | No
         raise InputError(f"The outcome '{scan.name}' is empty. Fill it in, or choose another column.")
     if scan.variety > _MOST_VALUES:
         raise InputError(f"'{scan.name}' has too many different values to be the outcome. Choose another column.")
-    scan = scan.with_blanks
+    scan = scan.with_blanks() if scan.is_ticked else scan
     topic = _topic(scan, censored)
     words = VALUES.outcomes[topic].words
     known = known_meanings(scan, topic, radius)

@@ -14,6 +14,7 @@ from biopsybench.tables.vocabulary import UNKNOWN, VALUES, Term, term_for, value
 
 BLANK = "blank"
 
+_UNTICKED = ("", "-")
 _SAMPLE = 2000
 _CODE = "[A-Za-z][A-Za-z0-9_-]*[0-9]"
 # Terminal colours, control characters and the invisible ones that come with pasted text.
@@ -94,12 +95,14 @@ class Scan:
         written = self.values.where(np.isnan(self.numbers) | bool(self.unit), self.keys)
         return dict(zip(self.keys.iloc[order], written.iloc[order], strict=True))
 
-    @cached_property
+    @property
+    def is_ticked(self) -> bool:
+        """Whether the column only ever holds one value, such as "x", or is left empty."""
+        return self.variety == 1 and not self.term.range and bool(self.distinct.isin(_UNTICKED).any())
+
     def with_blanks(self) -> "Scan":
-        """Where a column is only ever ticked or left empty, as with "x", an empty cell is its other value."""
-        if self.variety != 1 or self.term.range or not (empty := self.distinct == "").any():
-            return self
-        return replace(self, values=self.values.mask(empty, BLANK))
+        """Return the column with its empty cells as a value of their own."""
+        return replace(self, values=self.values.mask(self.distinct.isin(_UNTICKED), BLANK))
 
     def share(self, chosen: np.ndarray | pd.Series) -> float:
         """Return the share of the filled rows that hold the chosen values."""
@@ -183,8 +186,8 @@ def tidied(text: pd.Series) -> pd.Series:
 
 
 def is_marker(text: pd.Series) -> pd.Series:
-    # Beside "+" or a tick, a dash is a result.
-    results = text.isin(["+", "++", "+++", "1+", "2+", "3+", "x", "X", "✓"]).any()
+    # Beside "+", a dash is a result.
+    results = text.isin(["+", "++", "+++", "1+", "2+", "3+"]).any()
     return text.str.lower().isin([each for each in VALUES.missing if not (results and each == "-")])
 
 
