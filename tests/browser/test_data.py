@@ -33,6 +33,8 @@ def test_a_file_is_questioned_corrected_saved_and_deleted(page, server, tmp_path
 
     click(page, "Save the dataset")
     expect(page.get_by_test_id("stPlotlyChart")).to_have_count(1)
+    chart, plot = page.get_by_test_id("stPlotlyChart"), page.locator(".nsewdrag")
+    assert plot.bounding_box()["width"] > 0.7 * chart.bounding_box()["width"]
     assert "Testa" not in main_text(page)
     click(page, "Delete")
     expect(page.get_by_role("dialog")).to_contain_text("earlier backups")

@@ -57,7 +57,7 @@ def distribution_figure(dataset: Dataset, column: Column) -> go.Figure:
     along, across = ("y", "x") if lying else ("x", "y")
     figure = style.figure(height=max(300, 36 * len(bars) + 100) if lying else 300, barmode="group", bargap=0.15)
     # Beside long labels the plot is too narrow for the legend, which would wrap over the bars.
-    figure.update_layout(legend={"xref": "container", "x": 0.02})
+    figure.update_layout(legend={"xref": "container", "yref": "container", "y": 0})
     sides = {"negative": (words.negative, style.NEGATIVE, ""), "positive": (words.positive, style.POSITIVE, "/")}
     for side, (name, colour, pattern) in sides.items():
         figure.add_bar(

@@ -9,6 +9,7 @@ import streamlit as st
 from biopsybench.imaging.cells import PATCHES, PREVIEW, THREE_BITS
 from biopsybench.imaging.drawing import show_patches, show_three_bits
 from biopsybench.imaging.labels import type_column
+from biopsybench.prose import capital
 from biopsybench.tables.dataset import Dataset
 from pages.widgets.text import plain
 
@@ -43,8 +44,9 @@ def show_gallery(dataset: Dataset, ranked: pd.DataFrame | None, key: str) -> Non
         group = cases[cases["truth"] == truth]
         with st.container(horizontal=True, vertical_alignment="center", horizontal_alignment="distribute"):
             first = "" if ranked is None else f", {order} score first"
-            st.markdown(f"**{plain(word.capitalize())}** ({len(group):,}){first}", width="content")
-            page = st.pagination(max(ceil(len(group) / shown), 1), max_visible_pages=5, key=f"gallery {key} {truth}")
+            st.markdown(f"**{plain(capital(word))}** ({len(group):,}){first}", width="content")
+            pages = ceil(len(group) / shown)
+            page = st.pagination(pages, max_visible_pages=5, key=f"gallery {key} {truth}") if pages > 1 else 1
         with st.container(horizontal=True):
             for row, case in group.iloc[(page - 1) * shown : page * shown].iterrows():
                 with st.container(width=width, gap="xxsmall"):
