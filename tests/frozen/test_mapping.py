@@ -3,12 +3,13 @@ import pandas as pd
 import pytest
 
 from biopsybench.errors import InputError
+from biopsybench.frozen.freezing import freeze
 from biopsybench.frozen.mapping import InputMap, NewCases, read_inputs, suggest_levels
 from biopsybench.frozen.validation import prepare
 from biopsybench.tables.dataset import Dataset
 from biopsybench.tables.examples import example_path, load_example
 from biopsybench.tables.summary import roles_in_words
-from tests.frozen.models import dataset_of, example_model, table_of
+from tests.frozen.models import dataset_of, example_model, study_of, table_of
 
 MASSES = pd.read_csv(example_path("mammographic"))
 
@@ -66,6 +67,18 @@ def test_an_absent_input_must_be_declared():
     assert inputs[["age", "shape"]].isna().all(axis=None)
     assert np.isfinite(example_model().scores(inputs)).all()
     assert any("No row gives 'age'" in each.message for each in findings)
+
+
+def test_a_tick_that_is_not_known_is_not_read_as_unticked():
+    ticked = MASSES[:80].assign(palpable=["x", "", "?", ""] * 20)
+    card = freeze(study_of(dataset_of(ticked), "logistic"), "logistic").card
+
+    def ticks(cases, given=None):
+        return read_inputs(card, cases, given).inputs["palpable"][:3].astype(object).fillna("missing").tolist()
+
+    assert ticks(NewCases(table_of(ticked))) == ticks(NewCases.of(dataset_of(ticked))) == ["x", "blank", "missing"]
+    assert ticks(NewCases(table_of(ticked)), InputMap(levels={"palpable": {"x": ""}}))[:2] == ["missing", "blank"]
+    assert ticks(NewCases(table_of(MASSES)), InputMap({"palpable": None})) == ["missing"] * 3
 
 
 def test_the_outcome_cannot_be_mapped_to_an_input(mammographic):

@@ -51,7 +51,7 @@ class Profile(BaseModel, frozen=True, allow_inf_nan=False):
         elif len(known):
             quantiles = np.quantile(known, SHARES, method="nearest").tolist()
             summary = {"quantiles": quantiles, "mean": known.mean(), "sd": known.std()}
-        typical = tuple(_typical(column, numbers[given & chosen]) for chosen in (~positive, positive, True))
+        typical: Any = tuple(_typical(column, numbers[given & chosen]) for chosen in (~positive, positive, True))
         return cls(column=column, known=len(known), missing=len(values) - len(known), typical=typical, **summary)
 
     @property
