@@ -38,11 +38,11 @@ def save() -> None:
 
 def record_controls() -> None:
     with st.container(horizontal=True):
-        text_field("Slide number", "label", "Not a name")
+        text_field("Slide number" if sheet.case.network.scale == "fnac" else "Case number", "label", "Not a name")
         text_field("Reader", "reader", "Initials")
     with st.container(horizontal=True):
         # Never disabled: a click that also ends her typing would be lost.
-        st.button("Save revision" if sheet.record else "Save", type="primary", on_click=save)
+        st.button("Save revision" if sheet.record else "Save", key="entry save", type="primary", on_click=save)
         st.button("New case", on_click=start, args=[sheet.case.network])
         if sheet.record and not sheet.unsaved:
             case_downloads(sheet.record, sheet.case.label)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import combinations
 from typing import Any, Literal
 
@@ -41,11 +42,10 @@ class Diagnosed:
         """Never 0 or 1, which a fold of a few cases could give."""
         return float(self.truth.sum() + 0.5) / (len(self.truth) + 1)
 
-    @property
+    @cached_property
     def shares(self) -> dict[str, np.ndarray]:
-        """For each clue that a case answers, every case's share in each outcome. No answer is a row of zeros."""
-        shares = {name: np.nan_to_num(rows / rows.sum(axis=1, keepdims=True)) for name, rows in self.given.items()}
-        return {name: rows for name, rows in shares.items() if rows.any()}
+        """For each clue, every case's share in each outcome. No answer is a row of zeros."""
+        return {name: np.nan_to_num(rows / rows.sum(axis=1, keepdims=True)) for name, rows in self.given.items()}
 
 
 def learn_matrices(
@@ -57,7 +57,7 @@ def learn_matrices(
     clue's two rows towards their mean, by the one weight that best predicts cases left out of the counting.
     A clue that no case answers keeps the probabilities it had, and the prior is left alone.
     """
-    shares = cases.shares
+    shares = {name: rows for name, rows in cases.shares.items() if rows.any()}
     parents = _tree(shares, cases.truth) if structure == "tree" else {}
     linked = [clue.model_copy(update={"parent": parents.get(clue.name)}) for clue in network.clues]
     learned = {clue.name: clue for clue in linked if clue.name in shares}
@@ -72,8 +72,8 @@ def learn_matrices(
 
 def was_learned_from(network: Network, cases: Diagnosed) -> bool:
     """Recognise the very cases that were counted, by the mean of each clue's rows, which tempering leaves alone."""
-    shares, mix = cases.shares, [1 - cases.prevalence, cases.prevalence]
-    clues = [clue for clue in network.clues if clue.name in shares]
+    mix = [1 - cases.prevalence, cases.prevalence]
+    clues = [clue for clue in network.clues if cases.shares[clue.name].any()]
     return bool(clues) and all(
         clue.source.startswith("Counted") and np.abs(np.tensordot(mix, clue.table - table, 1)).max() < 1e-5
         for clue, table in zip(clues, _count(clues, cases, 1.0), strict=True)
@@ -82,15 +82,14 @@ def was_learned_from(network: Network, cases: Diagnosed) -> bool:
 
 def _count(clues: Iterable[Clue], cases: Diagnosed, smoothing: float) -> Iterator[np.ndarray]:
     """Yield each clue's `table`. An unsure answer is shared among the outcomes in proportion to its likelihoods."""
-    shares = {name: np.zeros(rows.shape) for name, rows in cases.given.items()} | cases.shares
     for clue in clues:
         matrices = []
         for chosen in (cases.truth == 0, cases.truth == 1):
-            own = shares[clue.name][chosen]
+            own = cases.shares[clue.name][chosen]
             counts = own.sum(axis=0, keepdims=True) + smoothing
             if clue.parent:
                 # A rare outcome of the parent falls back on the clue's own frequencies, not on a flat row.
-                counts = shares[clue.parent][chosen].T @ own + smoothing * counts / counts.mean()
+                counts = cases.shares[clue.parent][chosen].T @ own + smoothing * counts / counts.mean()
             matrices.append(counts / counts.sum(axis=1, keepdims=True))
         yield np.array(matrices)
 
