@@ -11,6 +11,10 @@ from scipy.special import expit
 from biopsybench.belief.files import shipped_network
 from biopsybench.imaging.pictures import to_bytes
 from biopsybench.imaging.synthetic import draw_region
+from biopsybench.store.store import Store
+from biopsybench.studies.outside_scores import scores_as_study
+from biopsybench.tables.interpret import build_dataset
+from biopsybench.tables.reading import read_table
 
 ROWS_FOR_EACH_IMAGE = 25
 
@@ -33,8 +37,18 @@ def write_inputs(folder: Path, rows: int) -> None:
     table, odds = lesions(rows, rng)
     table["pathology"] = np.where(rng.random(rows) < expit(odds), "malignant", "benign")
     table.to_csv(folder / "lesions.csv", index=False)
+    other = np.random.default_rng([rows, 1])
+    elsewhere, its_odds = lesions(rows, other)
+    elsewhere["pathology"] = np.where(other.random(rows) < expit(its_odds), "malignant", "benign")
+    elsewhere.assign(**{"patient id": "B" + elsewhere["patient id"]}).to_csv(folder / "elsewhere.csv", index=False)
     scores = {f"vendor {name}": expit(odds + rng.normal(size=rows)).round(4) for name in "ab"}
     table[["patient id", "BI-RADS", "pathology"]].assign(**scores).to_csv(folder / "scores.csv", index=False)
+
+    scored = build_dataset(read_table(folder / "scores.csv"))
+    store = Store(folder / "home")
+    workspace = store.workspace(store.people.local_owner().id)
+    workspace.add_result(workspace.add_dataset(scored), scores_as_study(scored, list(scores)), "Two vendors")
+    store.close()
 
     recurs, leaves = rng.exponential(3000 * np.exp(-odds / 2)), rng.uniform(300, 5000, rows)
     follow_up = {

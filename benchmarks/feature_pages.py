@@ -31,11 +31,26 @@ class Person:
     def __init__(self, page):
         self.page, self.main = page, page.get_by_test_id("stMain")
 
+    def to_press(self, role, name):
+        return self._to_click(self.main.get_by_role(role, name=name).last)
+
+    def to_open(self, title):
+        return self._to_click(self.page.get_by_test_id("stSidebarNav").get_by_role("link", name=title, exact=True))
+
+    def _to_click(self, control):
+        """Return the click alone. Finding a control by its role keeps the browser busy, and is none of her wait."""
+        self.has_intervals()
+        settle(self.page)
+        return partial(control.element_handle().evaluate, _CLICK)
+
     def press(self, role, name):
-        self.main.get_by_role(role, name=name).last.evaluate(_CLICK)
+        self.to_press(role, name)()
 
     def open(self, title):
-        self.page.get_by_test_id("stSidebarNav").get_by_role("link", name=title, exact=True).evaluate(_CLICK)
+        self.to_open(title)()
+
+    def has_intervals(self):
+        self.page.wait_for_function("() => !document.body.textContent.includes('Intervals are pending')", polling=50)
 
     def sees(self, words):
         self.main.get_by_text(words).first.wait_for()
@@ -75,7 +90,8 @@ def page_steps(folder):
         yield "Start", os.getpid(), start
         visit(page, started[0].url)
         for feature, step in _walk(Person(page), folder):
-            settle(page)
+            if feature != "Compare: its intervals":
+                settle(page)
             yield feature, started[0].process.pid, step
             if "Something went wrong" in main_text(page):
                 raise RuntimeError(started[0].log.read_text())
@@ -88,14 +104,24 @@ def _walk(she, folder):
     she.press("button", "Save the dataset")
     she.press("button", "Train models on it")
     yield "Train and compare", partial(she.trains, "Is any difference clear?")
-    yield "Compare: another target", partial(she.press, "radio", "95% of them")
-    for tab in ("BI-RADS categories", "Usefulness", "Subgroups"):
-        yield f"Compare: {tab}", partial(she.press, "tab", tab)
-    for title in ("Formula", "Explain", "One patient", "Plan a study"):
-        yield f"Open {title}", partial(she.open, title)
-    yield "Report", lambda: (she.open("Report"), she.downloads("report"))
+    yield "Compare: another target", she.to_press("radio", "95% of them")
+    yield "Compare: its intervals", she.has_intervals
+    for tab in ("BI-RADS categories", "Beside the radiologist", "Usefulness", "Subgroups", "Cases"):
+        yield f"Compare: {tab}", she.to_press("tab", tab)
+    for title in ("Data", "Train", "Compare", "Formula", "Explain", "One patient", "Plan a study"):
+        yield f"Open {title}", she.to_open(title)
+    opening = she.to_open("Report")
+    yield "Report", lambda: (opening(), she.downloads("report"))
     she.open("Freeze and validate")
-    yield "Freeze", lambda: (she.press("button", "Freeze"), she.sees("Another site's file"))
+    freezing = she.to_press("button", "Freeze")
+    yield "Freeze", lambda: (freezing(), she.sees("Another site's file"))
+
+    def validate():
+        she.gives(folder / "elsewhere.csv", "Validate on")
+        she.main.get_by_role("button", name="Validate on").click()
+        she.sees("have had 1 validation")
+
+    yield "Validate", validate
     she.press("radio", "Score a file")
     yield "Score a file", partial(she.gives, folder / "lesions.csv", "The model scored")
 
@@ -103,10 +129,11 @@ def _walk(she, folder):
     upload(she.page, folder / "scores.csv")
     choose(she.page, "Columns of scores", "vendor a")
     she.page.keyboard.press("Escape")
-    yield "Scores from elsewhere", lambda: (she.press("button", "Compare"), she.sees("Is any difference clear?"))
+    comparing = she.to_press("button", "Compare")
+    yield "Scores from elsewhere", lambda: (comparing(), she.sees("Is any difference clear?"))
 
     she.open("Read a case")
-    yield "Belief, one case", partial(she.press, "radio", "moderate")
+    yield "Belief, one case", she.to_press("radio", "moderate")
     she.open("Series")
     yield "Belief, a series", partial(she.gives, folder / "series.csv", "In which band")
 

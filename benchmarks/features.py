@@ -6,6 +6,7 @@ python -m benchmarks.features [--rows 1000]
 import argparse
 import contextlib
 import multiprocessing
+import os
 import subprocess
 import sys
 import tempfile
@@ -27,11 +28,14 @@ COMMANDS = {
     "Train and compare": "compare lesions.csv --out compared",
     "Scores from elsewhere": "score scores.csv --scores 4,5 --out scored",
     "Report": "score scores.csv --scores 4,5 --out scored --report",
+    "Rerun a bundle": "rerun scored/study.json scores.csv",
     "Freeze": "freeze lesions.csv --model logistic --out model.json",
     "Score a file": "predict model.json lesions.csv --out risks.csv",
     "Belief, one case": "belief case.json",
     "Prognosis": "prognosis follow_up.csv --time 9 --event recurrence --out foreseen",
-    "Images": "regions labels.csv --images images --out regions",
+    "Images": "regions labels.csv --images images --models single_stage,two_stage,logistic --variants --out regions",
+    "Back up": "backup backup.db",
+    "Restore": "restore backup.db --replace",
 }
 
 
@@ -45,7 +49,7 @@ def measured(rows, feature, interface, pid):
             with contextlib.suppress(psutil.Error):
                 family = [psutil.Process(pid), *psutil.Process(pid).children(recursive=True)]
                 peak.append(sum(each.memory_info().rss for each in family))
-            if done.wait(0.05):
+            if done.wait(0.1):
                 return
 
     watcher, started = threading.Thread(target=watch), time.perf_counter()
@@ -68,10 +72,11 @@ def through_python(folder):
 
 
 def through_commands(folder):
-    rows = []
+    rows, environment = [], {**os.environ, "BIOPSYBENCH_HOME": str(folder / "home")}
     for feature, command in COMMANDS.items():
         arguments = [sys.executable, "-m", "biopsybench", *command.split()]
-        process = subprocess.Popen(arguments, cwd=folder, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True)
+        streams = {"stdout": subprocess.DEVNULL, "stderr": subprocess.PIPE, "text": True}
+        process = subprocess.Popen(arguments, cwd=folder, env=environment, **streams)
         with measured(rows, feature, "command", process.pid):
             said = process.communicate()[1]
         if process.returncode:
