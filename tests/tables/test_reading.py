@@ -132,8 +132,8 @@ def test_the_hash_changes_with_one_cell():
 
 
 def test_apostrophes_are_no_quotation_marks():
-    content = "age,patient's note,sign\n50,peau d'orange,l'autre\n61,O'Test,peau d'orange\n"
-    assert read_table(content.encode()).cells["sign"].tolist() == ["l'autre", "peau d'orange"]
+    table = read_table(b"St Mary's audit\n\nage\tpatient's note\tdx\tsign\n32\t\tM\t\n")
+    assert table.names == ["age", "patient's note", "dx", "sign"]
 
 
 def test_an_accent_far_down_the_file_is_decoded():
