@@ -31,7 +31,9 @@ def test_the_files_follow_from_the_predictions_and_the_switch_is_answered(run_cl
     pair = pd.read_csv(tmp_path / "pairs.csv").iloc[0]
     assert list(pair.index)[3:] == ["difference", "lower", "upper", "p_value", "p_adjusted", "n"]
     assert pair["difference"] == pytest.approx(expected - metrics["cox without positive nodes", "c_index"])
-    assert pd.read_csv(tmp_path / "groups.csv")["n"][1] == (cox["event_free_3y"] < 0.5).sum()
+    bad = cox[cox["event_free_3y"] < 0.5]
+    assert pd.read_csv(tmp_path / "groups.csv")["n"][1] == len(bad)
+    assert f"{len(bad)} of the 2,982 patients, who had {bad['event'].sum()} of the 1,518 recurrences" in done.stdout
 
 
 @pytest.mark.parametrize(

@@ -85,6 +85,13 @@ def test_one_patient_is_told_nothing_past_the_follow_up(open_page, study):
     assert "Too few patients were followed for 7 years" in text
 
 
+def test_an_estimate_that_held_out_patients_did_not_bear_out_is_flagged(open_page, workspace):
+    """Cox regression on 32 inputs and 47 recurrences is far too sure of a typical patient."""
+    result = run_study(load_example("wpbc"), Study(models=(ModelChoice(name="cox"),)))
+    page = open_page("patient", study=workspace.add_result(workspace.add_dataset(result.dataset), result, "Few"))
+    assert any(each.value.startswith("This estimate may be too high") for each in page.warning)
+
+
 def test_scores_from_elsewhere_are_ranked_without_curves(open_page, workspace):
     result = scores_as_study(trained().dataset, ["positive nodes", "age"])
     page = open_page("compare", study=workspace.add_result(workspace.add_dataset(result.dataset), result, "Outside"))

@@ -73,7 +73,7 @@ def write_prognosis(result: "StudyResult", out: Path, reading: "Reading") -> Non
     horizon = comparison.nearest_horizon(horizon)
     with progress_bar("Working out the intervals"):
         tables, headline = result_files(comparison, horizon), wording.headline(comparison, horizon)
-    for note in wording.notes(comparison):
+    for note in [wording.endpoint_note(comparison.words), *wording.notes(comparison)]:
         say(f"Note: {note}")
     replace_results(tables, out)
     lines = [headline.answer, *headline.sentences]

@@ -37,7 +37,7 @@ def densities_figure(densities: "Densities", words: Words, distance: float | Non
     low, high = grid[shares.searchsorted([TAIL_LEFT_OUT, 1 - TAIL_LEFT_OUT])]
     if distance is not None:
         low, high = min(low, distance), max(high, distance)
-        line = {"color": "#7F6FD0", "width": 3}
+        line = {"color": style.ACCENT, "width": 3}
         drawn.add_shape(
             type="line",
             x0=distance,

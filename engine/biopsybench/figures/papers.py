@@ -35,7 +35,7 @@ def reproduction_figure(table: pd.DataFrame, digits: str) -> go.Figure:
         y=published["line"],
         name="Published",
         mode="markers",
-        marker={"color": style.POSITIVE, "symbol": "line-ns-open", "size": 26, "line": {"width": 3}},
+        marker={"color": style.NEUTRAL, "symbol": "line-ns-open", "size": 26, "line": {"width": 3}},
         hovertemplate=f"%{{x:{digits}}}",
     )
     drawn.update_xaxes(tickformat=".0%" if digits.endswith("%") else ".2f")

@@ -11,11 +11,13 @@ from biopsybench.prognosis.patient import Outlook
 from biopsybench.prognosis.years import YEARS
 from biopsybench.tables.schema import Words
 
+# Halfway from the colour of one outcome to that of the other.
+_BETWEEN = "#A25D7D"
 LOOKS = {
     GOOD: (style.NEGATIVE, "solid"),
     BAD: (style.POSITIVE, "dash"),
     THIRDS[0]: (style.NEGATIVE, "solid"),
-    THIRDS[1]: ("#009E73", "dashdot"),
+    THIRDS[1]: (_BETWEEN, "dashdot"),
     THIRDS[2]: (style.POSITIVE, "dash"),
     EVERYONE: (style.NEUTRAL, "solid"),
 }

@@ -7,7 +7,7 @@ from scipy.special import ndtri
 from biopsybench.fitting.encoding import Encoding
 
 _WIDEST_ERROR = 2.5
-"""Past this standard error, an interval spans four powers of ten, and the penalty, not the data, has set the ratio."""
+"""Past this standard error, an interval spans four powers of ten, and the ratio means nothing."""
 
 
 def ratio_table(
@@ -26,7 +26,7 @@ def ratio_table(
         step = 10.0 ** round(np.log10(spreads[place])) if feature.input.kind == "number" else 1.0
         effect = weights[place] - (weights[reference] if reference >= 0 else 0)
         limits = effect + ndtri(0.975) * errors[place] * np.array([0, -1, 1])
-        if errors[place] > _WIDEST_ERROR:
+        if errors[place] * max(1, step / spreads[place]) > _WIDEST_ERROR:
             limits[:] = np.nan
         name = feature.input.name
         change = {

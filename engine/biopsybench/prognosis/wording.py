@@ -7,7 +7,7 @@ from typing import NamedTuple
 from biopsybench.evaluation.estimate import Estimate
 from biopsybench.evaluation.wording import LEVEL
 from biopsybench.prognosis.comparison import C_INDEX, PrognosisComparison
-from biopsybench.prognosis.groups import BAD, GOOD, Groups, good_and_bad, observed
+from biopsybench.prognosis.groups import BAD, EVEN_ODDS, GOOD, Groups, good_and_bad, observed
 from biopsybench.prognosis.years import years_text
 from biopsybench.prose import INTERVAL, counted, p_text
 from biopsybench.tables.schema import Words
@@ -67,7 +67,7 @@ def headline(comparison: PrognosisComparison, horizon: float | None) -> Headline
     if horizon is not None and model in comparison.curves:
         groups, actual = good_and_bad(comparison, model, horizon), observed(comparison.follow_up, horizon)
         if groups.free(GOOD).defined and groups.free(BAD).defined:
-            sentences.insert(0, good_against_bad(groups, words))
+            sentences[:0] = [good_against_bad(groups, words), _how_many_bad(groups, words)]
             shares = {f"{name}: {words.negative}": (groups.free(name), ".0%") for name in (GOOD, BAD)}
         else:
             sentences.append(good_against_bad(groups, words))
@@ -86,6 +86,16 @@ def _ranking(model: str, ranked: Estimate, words: Words) -> str:
     return (
         f"In {in_100(ranked, INTERVAL)} of 100 pairs of patients, {model} gave the higher risk to the one whose "
         f"{words.positive_noun} came first. A coin would get 50."
+    )
+
+
+def _how_many_bad(groups: Groups, words: Words) -> str:
+    """A wide gap between the groups means little if the bad one holds few of the events."""
+    good, bad = groups.members[GOOD], groups.members[BAD]
+    events = counted(good.event.sum() + bad.event.sum(), words.positive_noun, words.positive_plural)
+    return (
+        f"A bad prognosis is a risk above {EVEN_ODDS:.0%} by then. It went to {len(bad.time):,} of the "
+        f"{len(good.time) + len(bad.time):,} patients, who had {bad.event.sum():,} of the {events}."
     )
 
 
@@ -142,10 +152,7 @@ def cautions(comparison: PrognosisComparison) -> list[str]:
 
 
 def notes(comparison: PrognosisComparison) -> list[str]:
-    found = [
-        endpoint_note(comparison.words),
-        "The intervals reflect which patients were tested, and not how training would vary.",
-    ]
+    found = ["The intervals reflect which patients were tested, and not how training would vary."]
     if comparison.left_out:
         found.append(f"Left out {counted(comparison.left_out, 'case', 'cases')} that not every model scored.")
     if max(map(len, comparison.scores.values())) > 1:

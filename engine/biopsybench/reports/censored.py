@@ -47,7 +47,7 @@ def results(result: StudyResult, reading: Reading) -> Results:
             " Also the chance of being free of the event each year. "
             f"A prognosis was called bad if the predicted risk within {years_text(horizon)} was above 50%."
         )
-    notes = [each for each in wording.notes(comparison) if each != wording.endpoint_note(words)]
+    notes = wording.notes(comparison)
     return Results(
         question=f"How well would a model foresee {words.endpoint}?",
         answer=headline.answer,

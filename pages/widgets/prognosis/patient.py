@@ -61,7 +61,10 @@ def show_prognosis_patient(
 
 
 def _show_track_record(comparison: "PrognosisComparison", model: str, year: int, free: float) -> None:
-    if (seen := given_the_same(comparison, model, year, free)).defined:
-        st.caption(
-            f"Among the {seen.n:,} held-out patients with the nearest estimates, {in_100(seen, INTERVAL)} of 100 were."
-        )
+    if not (seen := given_the_same(comparison, model, year, free)).defined:
+        return
+    record = f"Among the {seen.n:,} held-out patients with the nearest estimates, {in_100(seen, INTERVAL)} of 100 were."
+    if seen.lower <= free <= seen.upper:
+        st.caption(record)
+    else:
+        st.warning(f"This estimate may be too {'high' if free > seen.upper else 'low'}. {record}")

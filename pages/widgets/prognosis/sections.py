@@ -57,7 +57,7 @@ def show_prognosis(study_id: str, result: StudyResult) -> None:
     with st.container(horizontal=True):
         for name, label in (FILES | (CURVE_FILES if horizon and comparison.curves else {})).items():
             download(f"{label} (CSV)", name, partial(_file, result, horizon, name), key=name, item_id=study_id)
-    st.caption(" ".join(map(plain, wording.notes(comparison))))
+    st.caption(" ".join(map(plain, [wording.endpoint_note(comparison.words), *wording.notes(comparison)])))
 
 
 def _sections(study_id: str, result: StudyResult, horizon: int | None) -> dict[str, Callable[[], None]]:
