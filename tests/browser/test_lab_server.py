@@ -73,7 +73,7 @@ def test_two_accounts_reach_each_others_work_only_while_it_is_shared(new_page, t
         click(owner, "Share")
         choose(owner, "Share with", "second")
         click(owner, "Share to view")
-        visit(reader, owner.get_by_test_id("stPopoverBody").locator("code").inner_text().strip())
+        visit(reader, owner.get_by_role("dialog").locator("code").inner_text().strip())
         expect(reader.get_by_role("combobox", name="Study").first).to_have_value("study of first (from first)")
         with reader.expect_download() as fetched:
             reader.get_by_role("link", name="Predictions").click()
