@@ -13,6 +13,7 @@ with line.popover("Add studies"):
     others = choose_other_studies(info)
 
 # An empty page need not wait for these.
-from pages.widgets.report import show_report  # noqa: E402
+with st.spinner("Working out the report"):
+    from pages.widgets.report import show_report
 
 show_report(info, result, others)

@@ -59,7 +59,7 @@ def show_sample_size(picked: PickedDataset | None) -> None:
         show_table(pd.DataFrame(cells), "Riley's three criteria")
         st.caption(
             f"By Riley and others (BMJ 2020), with a Cox–Snell R² of {r2:.3f}. This is the least for building a "
-            "regression. Flexible models need more, and so does placing a threshold that misses very few."
+            "regression. Flexible models need more, and so does placing a threshold for a high sensitivity."
         )
 
 

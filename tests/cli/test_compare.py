@@ -72,6 +72,7 @@ def test_a_failed_model_gives_status_1_and_the_others_are_written(run_cli, tmp_p
         (["--models", "logistic", "--set", "gp.generations=5"], "not among the models"),
         (["--split", "site"], "needs a site column"),
         (["--test-from", "2020-01-01"], "Add --split date"),
+        (["--split", "holdout", "--folds", "5"], "--folds belongs to cross-validation"),
         (["--test-share", "0.2"], "Add --split holdout"),
     ],
 )

@@ -3,6 +3,7 @@ import pytest
 from biopsybench.jobs.run import run_study
 from biopsybench.reports.demonstration.making import shipped_result
 from biopsybench.studies.learning import learning_study
+from biopsybench.studies.outside_scores import scores_as_study
 from biopsybench.tables.examples import load_example
 
 
@@ -52,3 +53,10 @@ def test_a_learning_curve_trains_in_the_background_and_is_kept(open_page, worksp
     workspace.add_result(id, run_study(dataset, queued.study), "Curve")
     page = open_page("planning")
     assert not page.exception and len(page.table[1].value) == len(queued.study.models)
+
+
+def test_the_report_takes_in_the_studies_added_on_compare(open_page, workspace, mammographic):
+    id = workspace.add_dataset(mammographic)
+    mine, other = (workspace.add_result(id, scores_as_study(mammographic, [name]), name) for name in ("age", "density"))
+    page = open_page("report", study=mine, **{f"beside {mine}": other})
+    assert not page.exception and "The study 'density', of the same cases" in page.code[0].value

@@ -141,3 +141,13 @@ def test_a_remark_in_place_of_an_outcome_is_in_neither_the_recipe_nor_the_flow()
     assert "leeds" not in recipe.model_dump_json().lower()
     assert recipe.rebuild(table).hash == dataset.hash
     assert [each.excluded for each in dataset.schema.findings if each.excluded] == [(1, "another outcome")]
+
+
+def test_an_earlier_reports_figures_go_and_the_users_own_stay(run_cli, tmp_path, monkeypatch):
+    monkeypatch.setattr(Picture, "file", lambda picture, kind: b"")
+    (figures := tmp_path / "figures").mkdir()
+    for name in ("calibration.svg", "mine.svg", "captions.txt"):
+        (figures / name).write_text("calibration: An earlier caption.\n")
+    assert run_cli("score", FILE, "--scores", "age", "--inputs", "shape", "--report", "--out", tmp_path).returncode == 0
+    assert (figures / "mine.svg").exists() and not (figures / "calibration.svg").exists()
+    assert "lobular" in (tmp_path / "report.html").read_text()

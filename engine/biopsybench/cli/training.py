@@ -38,6 +38,8 @@ def plan_study(names: Sequence[str], options: StudyOptions) -> "Study":
         error = invalid.errors()[0]
         option = str(error["loc"][0]).replace("_", "-")
         raise InputError(f"--{option} cannot be {error['input']}. {error['msg']}.") from None
+    if options.folds != StudyOptions.folds and options.split != "folds":
+        raise InputError(f"--folds belongs to cross-validation. Leave it out, or leave out --split {options.split}.")
     if options.test_from and options.split != "date":
         raise InputError("--test-from belongs to the split by date. Add --split date.")
     if options.test_share != StudyOptions.test_share and options.split != "holdout":

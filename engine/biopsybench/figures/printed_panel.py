@@ -29,7 +29,6 @@ _SYMBOLS = {
     "x": "X",
     "star": "*",
 }
-_STEPS = {"hv": "steps-post", "vh": "steps-pre"}
 
 
 def plain(label: Any) -> str:
@@ -118,7 +117,8 @@ class Panel:
                 zorder=4,
             )
         if "lines" in mode:
-            (key,) = self.axes.plot(x, y, drawstyle=_STEPS.get(trace.line.shape, "default"), **_stroke(trace.line))
+            steps = "steps-post" if trace.line.shape == "hv" else "default"
+            (key,) = self.axes.plot(x, y, drawstyle=steps, **_stroke(trace.line))
         if "text" in mode:
             templates = _each(trace.texttemplate or "%{text}", len(x))
             offset, side = ((6, -10), "left") if trace.textposition == "bottom right" else ((0, -3), "center")
@@ -143,9 +143,6 @@ class Panel:
         axis.set_label_text(plain(scale.title.text))
         axis.grid(not names and scale.showgrid is not False)
         limits = scale.range
-        if scale.type == "log":
-            self.axes.set(**{f"{side}scale": "log"})
-            limits = limits and [10**each for each in limits]
         if names:
             axis.set_ticks(range(len(names)), [plain(name) for name in names])
             limits = (-0.6, len(names) - 0.4)

@@ -1,6 +1,6 @@
 """A Plotly figure as SVG or PNG for a journal. Plotly's own export needs a browser, so Matplotlib redraws it.
 
-It draws what reports use: lines, steps, bands, points, bars, error bars, rectangles and notes, in panels.
+It draws what reports use: lines, steps, bands, points, bars, error bars, rectangles and notes, on linear axes.
 """
 
 import io

@@ -24,6 +24,7 @@ FORMAT = "biopsybench study"
 VERSION = 1
 # Rounding in another linear algebra library, and nothing that a table would show.
 TOLERANCE = 1e-6
+_PARTS = {"value": "value", "lower": "lower limit", "upper": "upper limit"}
 
 
 class Number(BaseModel, frozen=True):
@@ -110,11 +111,15 @@ class Bundle(BaseModel, frozen=True):
         again = {(each.model, each.metric): each for each in _numbers(result, self.reading)}
         worst: dict[str, tuple[float, str]] = {}
         for before in (each for each in self.numbers if each.model not in failed):
-            for part in ("value", "lower", "upper"):
+            for part, called in _PARTS.items():
                 old, new = getattr(before, part), getattr(again.get((before.model, before.metric)), part, None)
                 gap = float(old != new) if old is None or new is None else abs(old - new) / max(abs(old), 1)
                 if gap > worst.get(before.model, (TOLERANCE,))[0]:
-                    worst[before.model] = gap, f"{before.model}: the {part} of {before.metric} was {old}, and is {new}."
+                    was, now = ("undefined" if each is None else f"{each:.7g}" for each in (old, new))
+                    worst[before.model] = (
+                        gap,
+                        f"{before.model}: the {called} of {before.metric} was {was}, and is {now}.",
+                    )
         return found + [sentence for _, sentence in worst.values()]
 
 

@@ -85,9 +85,10 @@ def _without_rare_names(model: Model, dataset: Dataset) -> Model:
 def _ratios(label: str, kind: str, ratios: pd.DataFrame) -> list[Block]:
     if len(ratios) > MOST_RATIOS:
         return [f"{label} has {len(ratios):,} terms, which are too many to list."]
-    shown = estimates(ratios, f"{kind.lower()}_ratio", ".2f")
+    shown = estimates(ratios, name := f"{kind.lower()}_ratio", ".2f")
     cells = pd.DataFrame({"Change": ratios["change"], f"{kind} ratio (95% interval)": shown})
-    return [Table(f"{kind} ratios of {label}, fitted on all cases.", cells)] * bool(shown)
+    tied = " A ratio is undefined where other inputs say the same." * bool(ratios[name].isna().any())
+    return [Table(f"{kind} ratios of {label}, fitted on all cases.{tied}", cells)] * bool(shown)
 
 
 def _formula(label: str, model: FormulaModel, dataset: Dataset) -> list[Block]:
