@@ -29,9 +29,8 @@ def test_one_file_and_one_line_add_a_model_a_metric_and_a_figure(monkeypatch, ma
     monkeypatch.setattr(metrics, "_ENTRIES", [*metrics._ENTRIES, lines["evaluation"]])
     monkeypatch.setattr(figures, "_ENTRIES", [*figures._ENTRIES, lines["figures"]])
 
-    result = run_study(
-        mammographic, Study(models=choose_models(["centroids"], ["centroids.sharpness=2"]), split=SplitPlan(folds=3))
-    )
+    study = Study(models=choose_models(["centroids"], ["centroids.sharpness=2"]), split=SplitPlan(folds=3))
+    result = run_study(mammographic, study, workers=1)
     found = result.comparison().metrics().query("model == 'centroids'").set_index("metric")
     assert found.loc["auc", "value"] > 0.8
     lower, value, upper = found.loc["mean_risk", ["lower", "value", "upper"]]

@@ -67,7 +67,7 @@ def test_a_model_that_raises_in_one_fold_is_failed_and_the_others_finish(monkeyp
         return fit(self, X, y)
 
     monkeypatch.setattr(estimator, "fit", second_fit_raises)
-    result = run_study(signal(), planned("c45", "logistic"))
+    result = run_study(signal(), planned("c45", "logistic"), workers=1)
     assert result.failures == {"c45": "ArithmeticError: no split"}
     assert set(result.predictions["model"]) == {"logistic"}
     with pytest.raises(InputError, match="no fitted model"):
