@@ -221,3 +221,10 @@ def test_the_second_look_and_the_margin_are_the_chosen_ones(clinic):
     assert "could clear lesions of category 4" in written(study_report(result, "x"))
     text = written(study_report(result, "x", Reading(downgrade=(), margin=0.1)))
     assert "second look" not in text and "margin of 10 points" in text and "more than 10 points" in text
+
+
+def test_exact_intervals_are_said_to_be_widened_where_a_patient_has_several_lesions(clinic):
+    two_lesions = replace(clinic, cells=clinic.cells.assign(lesion_id=(clinic.cells.index % 2).astype(str)))
+    for dataset, widened in ((clinic, False), (two_lesions, True)):
+        methods = " ".join(study_report(scores_as_study(dataset, [MARKUP]), "x").methods)
+        assert ("intervals, widened because some patients" in methods) == widened

@@ -27,7 +27,8 @@ def thresholds(comparison: Comparison, rule: Rule) -> str:
     if comparison.reader:
         sentences.append(f"The {words.reader} flagged category {comparison.assessment.cutoff} and above.")
     if stated or comparison.reader:
-        sentences.append("Shares at a fixed cut-off have exact (Clopper–Pearson) intervals.")
+        widened = f", widened because some patients have several {words.units}" * comparison.clustered
+        sentences.append(f"Shares at a fixed cut-off have exact (Clopper–Pearson) intervals{widened}.")
     return " ".join(sentences)
 
 

@@ -108,7 +108,9 @@ def _lines(dataset: Dataset, column: Column, groups: list[pd.Index]) -> list[lis
         lines = [["median (quartiles)", *(_quartiles(values[rows].dropna()) for rows in groups)]]
     else:
         counts = values.value_counts().drop(rare_levels(dataset, column))
-        common = counts[counts > 0].index[: None if column.kind == "ordinal" else MOST_LEVELS]
+        common = (
+            counts[counts > 0] if column.kind == "ordinal" else counts[counts >= FEWEST_NAMED][:MOST_LEVELS]
+        ).index
         lines = [share(level, values == level) for level in values.cat.categories if level in common]
         if (others := values.notna() & ~values.isin(common)).any():
             lines.append(share("rarer values", others))

@@ -34,6 +34,8 @@ def model_methods(result: StudyResult, choice: ModelChoice) -> str:
     used = result.fitted(label).get_params() if label in result.trained else entry.resolve(choice.settings)
     fixed = {name: used[name] for name in entry.settings.model_fields if name not in tuned}
     sentences = [f"{label}: {entry.title} ({entry.source}){f', with {_settings(fixed)}' if fixed else ''}."]
+    if not (seen := entry.inputs(result.dataset).columns).equals(result.dataset.inputs.columns):
+        sentences.append(f"It read {listing(seen, 20)}, and no other input.")
     if choice.without:
         sentences.append(f"It was not given {listing(choice.without, 20)}.")
     if choice.share < 1:
