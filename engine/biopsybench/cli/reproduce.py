@@ -47,9 +47,10 @@ def command(
     plan, failed = SplitPlan(folds=folds, repeats=runs), False
     for experiment in EXPERIMENTS.values() if paper == "all" else [EXPERIMENTS[paper]]:
         dataset, results = given.get(experiment.name) or load_example(experiment.example), {}
-        for variant, study in experiment.studies(dataset, plan, seed).items():
+        for variant, study in (planned := experiment.studies(dataset, plan, seed)).items():
             fits = len(study.models) * (runs * folds + 1)
-            say(f"{experiment.title}, {uncapital(variant)}: {fits:,} fits on {len(dataset.cells):,} cases.")
+            title = f"{experiment.title}, {uncapital(variant)}" if len(planned) > 1 else experiment.title
+            say(f"{title}: {fits:,} fits on {len(dataset.cells):,} cases.")
             results[variant] = run_with_progress(dataset, study, workers, cluster)
         reproduction = experiment.reproduction(results)
         predictions = pd.concat([result.predictions.assign(variant=variant) for variant, result in results.items()])

@@ -21,7 +21,7 @@ from biopsybench.evolution.rows import Rows
 from biopsybench.evolution.settings import SearchSettings
 from biopsybench.fitting.estimator import Monitor, Progress
 
-WAITING_FOR = "the search's machine code, which is compiled once per installation"
+WAITING_FOR = "the search to load, which takes longest the first time after installing"
 _REPORT_SECONDS = 0.2
 _PROGRESS_NATS = 0.1
 
