@@ -1,5 +1,6 @@
-import logging
 import os
+import subprocess
+import sys
 from contextlib import closing
 
 import psutil
@@ -8,7 +9,7 @@ from distributed import Client
 from pandas.testing import assert_frame_equal
 
 from biopsybench.errors import InputError
-from biopsybench.jobs.cluster import Cluster, _silence_dask, check_address
+from biopsybench.jobs.cluster import Cluster, check_address
 from biopsybench.jobs.dispatcher import Dispatcher
 from biopsybench.jobs.job import Job
 from biopsybench.jobs.run import run_study
@@ -48,11 +49,17 @@ def test_a_scheduler_that_does_not_answer_is_explained(mammographic, monkeypatch
         run_study(mammographic, plan(), cluster=f"127.0.0.1:{free_port()}")
 
 
-def test_dask_writes_nothing_to_the_log(caplog):
-    logging.getLogger("distributed").addHandler(caplog.handler)
-    _silence_dask()
-    logging.getLogger("distributed.client").error("a task's arguments")
-    assert caplog.text == ""
+def test_dask_writes_nothing_to_the_log():
+    # In a process of its own, because Dask adds no handlers where it finds pytest's.
+    script = """
+import logging
+from biopsybench.jobs.cluster import _silence_dask
+_silence_dask()
+for name in ("distributed.client", "distributed.core", "tornado.application"):
+    logging.getLogger(name).error("a task's arguments")
+"""
+    finished = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
+    assert (finished.returncode, finished.stderr) == (0, "")
 
 
 class TestOnTwoWorkers:

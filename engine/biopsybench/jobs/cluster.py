@@ -70,9 +70,11 @@ def _security(address: str) -> "Security | None":
 
 def _silence_dask() -> None:
     """Its log would repeat what `waiting_for` says, and can quote a task's arguments."""
-    import_module("distributed")  # This sets up its handlers.
-    log = logging.getLogger("distributed")
-    log.handlers, log.propagate = [logging.NullHandler()], False
+    import_module("distributed")  # This gives several of its loggers a handler each.
+    for name in list(logging.root.manager.loggerDict):
+        if name.partition(".")[0] in ("distributed", "tornado"):
+            log = logging.getLogger(name)
+            log.handlers, log.propagate = [logging.NullHandler()], False
 
 
 class Cluster:
