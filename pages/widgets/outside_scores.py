@@ -3,7 +3,7 @@
 import streamlit as st
 
 from biopsybench.errors import InputError
-from biopsybench.studies.joining import identifiers, join_scores
+from biopsybench.studies.joining import ROW_NUMBER, identifiers, join_scores
 from biopsybench.studies.outside_scores import given_scores, models_among, scores_as_study
 from biopsybench.studies.results import StudyResult
 from biopsybench.tables.choices import Choices
@@ -40,7 +40,7 @@ def scores_joined() -> None:
     matches, offered = {}, identifiers(result.dataset)
     for column, identifier in zip(st.columns(len(offered)), offered, strict=True):
         alike = [place for place, name in enumerate(table.names) if name.lower() == identifier.lower()]
-        label = f"The file's column for {plain(identifier)}"
+        label = f"The file's column for {'the row number' if identifier == ROW_NUMBER else plain(identifier)}"
         if source := column.selectbox(label, table.names, next(iter(alike), None), placeholder="Not used"):
             matches[identifier] = source
     if not matches:

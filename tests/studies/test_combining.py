@@ -4,7 +4,7 @@ import pytest
 from biopsybench.errors import InputError
 from biopsybench.jobs.run import run_study
 from biopsybench.studies.combine import combine
-from biopsybench.studies.joining import ROW_NUMBER, join_scores
+from biopsybench.studies.joining import ROW_NUMBER, identifiers, join_scores
 from biopsybench.studies.outside_scores import scores_as_study
 from biopsybench.studies.plan import SplitPlan, Study, choose_models
 from biopsybench.tables.interpret import build_dataset
@@ -73,6 +73,13 @@ def test_scores_find_their_cases_through_pseudonyms_in_any_order_and_spelling():
 def test_a_second_readers_categories_join_in_their_order():
     found = joined(STUDY, "row,vendor\n1,3\n2,4b\n3,4A\n4,0\n", {ROW_NUMBER: "row"})
     np.testing.assert_array_equal(found.scores["vendor"], [3, 4.2, 4.1, np.nan])
+
+
+def test_a_case_number_that_groups_nothing_can_be_joined_on():
+    study = "CaseID,age,outcome\n" + "".join(f"{40 - row},{50 + row % 7},{row % 2}\n" for row in range(30))
+    assert identifiers(build_dataset(read_table(study.encode(), "study.csv"), key=KEY)) == ["CaseID", ROW_NUMBER]
+    found = joined(study, "id,vendor\n39,0.2\n40,0.1\n", {"CaseID": "id"})
+    assert found.scores["vendor"].dropna().to_dict() == {1: 0.1, 2: 0.2}
 
 
 def test_scores_join_on_the_row_number():

@@ -25,7 +25,10 @@ class Joined(NamedTuple):
 
 def identifiers(dataset: Dataset) -> list[str]:
     """Return what a score file may be matched on."""
-    return [column.name for role in ("patient", "lesion") for column in dataset.with_role(role)] + [ROW_NUMBER]
+    named = [column.name for role in ("patient", "lesion") for column in dataset.with_role(role)]
+    # A case number that groups no rows has no role.
+    ignored = (dataset.cells[column.name] for column in dataset.with_role("ignored"))
+    return [*named, *(str(cells.name) for cells in ignored if cells.str.fullmatch(PSEUDONYM).any()), ROW_NUMBER]
 
 
 def join_scores(dataset: Dataset, table: Table, matches: Mapping[str, str], names: Sequence[str], key: bytes) -> Joined:
