@@ -12,9 +12,10 @@ title.title("Would a model spare biopsies without missing cancers?")
 line = st.container(horizontal=True, vertical_alignment="bottom")
 with line.container():
     info, result = pick_study()
-with line.container(horizontal=True, width="content"):
-    with st.popover("Add studies"):
-        others = choose_other_studies(info)
+actions = line.container(horizontal=True, width="content")
+with st.container():
+    others = choose_other_studies(info, actions)
+with actions:
     share_control(info)
     if st.button("Report", icon=":material/description:"):
         st.switch_page("pages/report.py", query_params={"study": info.id})

@@ -9,8 +9,8 @@ st.title("What can you take away from this study?")
 line = st.container(horizontal=True, vertical_alignment="bottom")
 with line.container():
     info, result = pick_study()
-with line.popover("Add studies"):
-    others = choose_other_studies(info)
+with st.container():
+    others = choose_other_studies(info, line)
 
 # An empty page need not wait for these.
 with st.spinner("Working out the report"):

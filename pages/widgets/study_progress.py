@@ -51,6 +51,7 @@ def _show_curve(curve: "Curve") -> None:
         {"generation": generation, "island": island, "fitness": round(fitness, 4)}
         for generation, islands in zip(curve.generations, curve.fitness, strict=True)
         for island, fitness in enumerate(islands, 1)
+        if fitness is not None
     ]
     several = any(len(islands) > 1 for islands in curve.fitness)
     colours = style.PALETTE if several else [style.colour(curve.model)]

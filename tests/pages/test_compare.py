@@ -167,6 +167,7 @@ def test_other_cases_are_refused_and_the_same_cases_are_added(open_page, stored,
     same = stored(trained(replace(result.dataset), "c45"), "tree")
     other, id = stored(trained(signal(), "c45"), "made up"), stored(result)
     page = open_page("compare", study=id)
+    next(each for each in page.button if each.label == "Add studies").click().run()
     page.multiselect(key=f"beside {id}").set_value([other]).run()
     assert "'made up' cannot be compared with this study: it has 120 rows" in words(page)
     page.multiselect(key=f"beside {id}").set_value([same]).run()

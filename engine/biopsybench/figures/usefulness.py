@@ -79,8 +79,8 @@ def outcomes_figure(decisions: pd.DataFrame, words: Words) -> go.Figure:
             y=names,
             xaxis=axis,
             orientation="h",
-            marker_color=[style.faint(colours[model], 0.6) for model in decisions["model"]],
-            error_x=whiskers(decisions, name, "#707070"),
+            marker_color=[style.faint(colours[model], 0.55) for model in decisions["model"]],
+            error_x=whiskers(decisions, name, style.NEUTRAL),
             hovertemplate="%{y}: %{x:,.0f}<extra></extra>",
         )
         span = {"domain": [0, 0.58] if axis == "x" else [0.66, 1], "rangemode": "tozero", "automargin": True}

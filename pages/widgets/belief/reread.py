@@ -68,7 +68,7 @@ def _share_all(own: list[SavedCase]) -> None:
     colleagues = {person.id: person.name for person in workspace().colleagues()}
     if not (own and colleagues):
         return
-    with st.popover("Ask a colleague to re-read them", icon=":material/group:"):
+    with st.expander("Ask a colleague to re-read them", icon=":material/group:"):
         person = st.selectbox("Colleague", colleagues, format_func=colleagues.__getitem__)
         st.caption("Your colleague could open the first readings under Saved cases, and should not until finished.")
         if st.button(f"Share {len(own)} cases to view") and person:

@@ -30,15 +30,15 @@ def show_card(record: Record, model: FrozenModel) -> None:
             download("Model file", filename, lambda: write_model(model), item_id=record.id)
             share_control(record)
             delete_control(record)
-            with st.popover("Details"):
-                facts = {
-                    "Inputs": ", ".join(each.name for each in card.profiles),
-                    "Settings": ", ".join(f"{name} {value}" for name, value in card.settings.items()) or "none",
-                    "Seed": card.seed,
-                    "Data hash": card.data_hash,
-                    "Frozen with": ", ".join(f"{name} {version}" for name, version in card.software.items()),
-                    "Holds training cases": "yes" if model.holds_cases else "no, only summaries of them",
-                }
-                show_table(pd.DataFrame(facts.items(), columns=["Frozen", "As"]), "Details of the model")
             label, icon = "Use it for one patient", ":material/arrow_forward:"
             st.page_link("pages/patient.py", label=label, icon=icon, query_params={"model": record.id})
+        with st.expander("Details"):
+            facts = {
+                "Inputs": ", ".join(each.name for each in card.profiles),
+                "Settings": ", ".join(f"{name} {value}" for name, value in card.settings.items()) or "none",
+                "Seed": card.seed,
+                "Data hash": card.data_hash,
+                "Frozen with": ", ".join(f"{name} {version}" for name, version in card.software.items()),
+                "Holds training cases": "yes" if model.holds_cases else "no, only summaries of them",
+            }
+            show_table(pd.DataFrame(facts.items(), columns=["Frozen", "As"]), "Details of the model")

@@ -90,5 +90,6 @@ def show_similar(model: FrozenModel, case: pd.DataFrame, dataset: Dataset | None
         ]
         lead = f"These are the {len(places)} most similar training patients."
     st.write(plain(f"{lead} So few are no estimate of her risk."))
-    table = pd.DataFrame({"What happened": outcomes}, places).join(similar.inputs, rsuffix=" (input)")
+    table = pd.DataFrame({"What happened": outcomes}, places)
+    table = table.merge(similar.inputs, left_index=True, right_index=True, suffixes=("", " (input)"))
     st.dataframe(table.set_axis(inputs.index[places].rename("Row")), placeholder="")
