@@ -132,6 +132,12 @@ def test_a_second_look_is_counted_against_her_alone():
     assert (spared.value, missed.value) == pytest.approx((12, 2))
 
 
+def test_a_category_that_no_lesion_keeps_has_no_row():
+    truth, views = np.array([0, 0, 0, 1, 1]), {"assessment": list("14345"), "lesion": [1, 1, 2, 3, 4]}
+    rates = compare(truth, {"a": np.arange(5)}, **views).category_rates()
+    assert rates[["category", "n"]].to_numpy().tolist() == [["3", 1], ["4", 2], ["5", 1]]
+
+
 def test_a_value_that_rounds_to_zero_has_no_sign_but_its_limits_keep_theirs():
     assert Estimate("", -0.0002, -0.0004, 0.0001).text("+.3f") == "+0.000 (-0.000 to +0.000)"
 

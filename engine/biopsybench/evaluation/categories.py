@@ -76,6 +76,9 @@ def read_assessment(rows: pd.DataFrame, lesions: np.ndarray, scale: str, zero_po
     row_codes = given.cat.set_categories(categories).cat.codes.to_numpy(int)
     codes = np.full(lesions.max() + 1, -1)
     np.maximum.at(codes, lesions, np.where(incomplete & bool(zero), len(cleared), row_codes))
+    # A category may belong only to a view of a lesion whose other view has a higher one.
+    used = np.unique(codes[codes >= 0])
+    categories, codes = tuple(categories[code] for code in used), np.where(codes < 0, -1, used.searchsorted(codes))
     return Assessment(categories, codes.astype(np.int8), (np.bincount(lesions, incomplete) > 0) & (codes < 0), cutoff)
 
 
