@@ -14,7 +14,7 @@ from biopsybench.belief.files import checked_network, read_network, shipped_netw
 from biopsybench.belief.reading import read, read_many
 from biopsybench.belief.spreadsheet import read_series
 from biopsybench.errors import InputError
-from biopsybench.models.belief_network import BeliefNetworkClassifier
+from biopsybench.models.belief_network import BeliefNetworkClassifier, network_from
 from biopsybench.tables.examples import example_path, load_example
 from biopsybench.tables.reading import read_table
 
@@ -24,7 +24,7 @@ LEARNED = [("wisconsin", "wisconsin_graded"), ("birads", "mammographic")]
 
 @pytest.fixture(scope="module")
 def tree(mammographic):
-    return sources.from_dataset(mammographic, "tree")
+    return network_from(mammographic, "tree")
 
 
 def edited(network, name, place=1, **columns):

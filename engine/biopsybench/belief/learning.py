@@ -14,6 +14,7 @@ from biopsybench.belief.network import Clue, Network, Prior
 from biopsybench.errors import InputError
 from biopsybench.fitting.folds import patient_folds
 
+TEMPERED = "Its clues are tempered, so that related ones do not count twice."
 Structure = Literal["naive", "tree"]
 MAX_TREE_CLUES = 100
 INNER_FOLDS = 5

@@ -6,12 +6,16 @@ from typing import Annotated, Any, Self
 import numpy as np
 from pydantic import Field
 
+from biopsybench.belief.editing import changed
+from biopsybench.belief.files import MAX_CLUES, shipped_network
 from biopsybench.belief.inference import beliefs, log_joint
 from biopsybench.belief.inputs import coded_likelihoods, flat_network, with_benign_codes
-from biopsybench.belief.learning import Diagnosed, Structure, learn_matrices
-from biopsybench.belief.network import Network
+from biopsybench.belief.learning import TEMPERED, Diagnosed, Structure, learn_matrices
+from biopsybench.belief.network import HAMILTON_BANDS, Network
+from biopsybench.errors import InputError
 from biopsybench.fitting.entry import ModelEntry
 from biopsybench.fitting.estimator import Classifier
+from biopsybench.tables.dataset import Dataset
 
 
 @dataclass(repr=False, eq=False)
@@ -46,6 +50,20 @@ class BeliefNetworkClassifier(Classifier):
         network = Network.model_validate(self.network_)
         given = coded_likelihoods(network, self.encoding_.inputs, self.encoding_.codes(X))
         return beliefs(log_joint(network, given))[1]
+
+
+def network_from(dataset: Dataset, structure: Structure) -> Network:
+    """Make a new network for readers to answer, with a clue for each input."""
+    if (inputs := dataset.inputs.shape[1]) > MAX_CLUES:
+        raise InputError(f"The dataset has {inputs} inputs, and a reader can answer {MAX_CLUES}. Ignore some columns.")
+    model, schema = BeliefNetworkClassifier(structure), dataset.schema
+    return changed(
+        Network.model_validate(model.fit(dataset.inputs, dataset.target, dataset.patients).network_),
+        name=f"Learned from {schema.name}"[:200],
+        description=f"Learned from {len(dataset.target):,} cases. The prior is their share of cancers. {TEMPERED}",
+        scale=schema.scale,
+        bands=shipped_network("birads").bands if schema.scale == "birads" else HAMILTON_BANDS,
+    )
 
 
 ENTRY = ModelEntry(

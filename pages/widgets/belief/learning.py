@@ -30,7 +30,9 @@ def learn(bench: Workbench) -> None:
         )
     learner: Callable[[], Network]
     if source == "A dataset":
-        learner = partial(sources.from_dataset, pick_dataset("binary").dataset, structure)
+        from biopsybench.models.belief_network import network_from
+
+        learner = partial(network_from, pick_dataset("binary").dataset, structure)
     else:
         if source == "Saved cases":
             series = sources.usable_cases(bench.network, [each.case for each in casebook().cases()])
