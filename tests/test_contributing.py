@@ -15,6 +15,7 @@ from biopsybench.reports.rendering import report_html
 from biopsybench.reports.study import study_report
 from biopsybench.studies.plan import SplitPlan, Study, choose_models
 from tests.conftest import ROOT
+from tests.models import test_every_model as shared_checks
 
 
 def test_one_file_and_one_line_add_a_model_a_metric_and_a_figure(monkeypatch, mammographic):
@@ -29,6 +30,7 @@ def test_one_file_and_one_line_add_a_model_a_metric_and_a_figure(monkeypatch, ma
     monkeypatch.setattr(metrics, "_ENTRIES", [*metrics._ENTRIES, lines["evaluation"]])
     monkeypatch.setattr(figures, "_ENTRIES", [*figures._ENTRIES, lines["figures"]])
 
+    shared_checks.test_the_entry_explains_itself_and_its_settings("centroids", "binary")
     study = Study(models=choose_models(["centroids"], ["centroids.sharpness=2"]), split=SplitPlan(folds=3))
     result = run_study(mammographic, study, workers=1)
     found = result.comparison().metrics().query("model == 'centroids'").set_index("metric")
