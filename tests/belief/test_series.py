@@ -6,14 +6,17 @@ from sklearn.metrics import cohen_kappa_score, roc_auc_score
 from biopsybench.belief import sources, wording
 from biopsybench.belief.agreement import agreements, kappa
 from biopsybench.belief.files import shipped_network
+from biopsybench.belief.learning import learn_matrices
 from biopsybench.belief.reading import read_many
 from biopsybench.belief.series import series_of
 from biopsybench.belief.spreadsheet import read_series, template
 from biopsybench.belief.teaching import bundled_exercises, partings
 from biopsybench.errors import InputError
 from biopsybench.figures.belief_distances import distance_counts
+from biopsybench.models.belief_network import network_from
 from biopsybench.tables.examples import example_path
 from biopsybench.tables.export import to_csv
+from biopsybench.tables.interpret import build_dataset
 from biopsybench.tables.reading import read_table
 
 HAMILTON = shipped_network()
@@ -90,6 +93,20 @@ def test_a_network_is_not_judged_on_the_cases_that_it_counted(structure):
     truth = found.results["biopsy"] == "malignant"
     assert roc_auc_score(truth, found.results["malignant"]) < 0.65 < 0.75 < roc_auc_score(truth, seen)
     assert not series(noise.assign(biopsy=["benign"] * 15 + ["malignant"] * 25).to_csv(index=False), learned).relearned
+
+
+def test_ranges_are_not_cut_by_the_diagnoses_that_judge_them():
+    noise = pd.DataFrame(np.random.default_rng(0).normal(size=(100, 10)).round(3), columns=list("abcdefghij"))
+    table = read_table(noise.assign(diagnosis=["benign", "malignant"] * 50).to_csv(index=False).encode())
+    found = read_series(table, network_from(build_dataset(table), "naive"))
+    assert found.relearned and roc_auc_score(found.diagnosed.truth, found.results["malignant"]) < 0.65
+
+
+def test_a_network_of_plain_counts_is_judged_as_one():
+    table, tempered = read_table(example_path("mammographic")), shipped_network("birads")
+    plain = learn_matrices(tempered, read_series(table, tempered).diagnosed, temper=False)
+    found = read_series(table, plain)
+    assert found.relearned and found.estimate("calibration_slope").upper < 0.8
 
 
 def test_the_analyses_of_a_small_series():

@@ -24,8 +24,20 @@ def coded_likelihoods(network: Network, inputs: Sequence[Input], codes: np.ndarr
     given = {}
     for clue, each, column in zip(network.clues, inputs, codes.T, strict=True):
         places = np.searchsorted(clue.edges, column) if each.kind == "number" else column - 1
-        given[clue.name] = np.where(np.isnan(column)[:, None], np.nan, places[:, None] == np.arange(len(clue.outcomes)))
+        given[clue.name] = _certain(clue, places, column)
     return given
+
+
+def cut_without(fold: np.ndarray, clue: Clue, values: np.ndarray, truth: np.ndarray) -> np.ndarray:
+    """Lay out a measurement as evidence. Ranges that were cut by these diagnoses are cut again without the fold's."""
+    edges, most = list(clue.edges), len(clue.outcomes)
+    if _edges(values, truth, most) == edges:
+        edges = _edges(values[~fold], truth[~fold], most)
+    return _certain(clue, np.searchsorted(edges, values), values)
+
+
+def _certain(clue: Clue, places: np.ndarray, values: np.ndarray) -> np.ndarray:
+    return np.where(np.isnan(values)[:, None], np.nan, places[:, None] == np.arange(len(clue.outcomes)))
 
 
 def with_benign_codes(network: Network) -> Network:
@@ -40,8 +52,7 @@ def with_benign_codes(network: Network) -> Network:
 def _clue_for(name: str, column: Input, codes: np.ndarray, truth: np.ndarray, most: int) -> Clue:
     measured: dict[str, Any] = {}
     if column.kind == "number":
-        known = ~np.isnan(codes)
-        measured["edges"] = _edges(codes[known], truth[known], most)
+        measured["edges"] = _edges(codes, truth, most)
         outcomes = _ranges(measured["edges"])
     else:
         outcomes = list(column.levels) or ["any"]
@@ -52,12 +63,13 @@ def _edges(values: np.ndarray, truth: np.ndarray, most: int) -> list[float]:
     """Cut a measurement where the diagnosis changes most, leaving a twentieth of the cases or more in each part."""
     from sklearn.tree import DecisionTreeClassifier
 
+    known = ~np.isnan(values)
     # Ranks, because the tree computes in single precision.
-    distinct, ranks = np.unique(values, return_inverse=True)
+    distinct, ranks = np.unique(values[known], return_inverse=True)
     if len(distinct) < 2:
         return []
     learner = DecisionTreeClassifier(criterion="entropy", max_leaf_nodes=most, min_samples_leaf=0.05, random_state=0)
-    tree = learner.fit(ranks[:, None], truth).tree_
+    tree = learner.fit(ranks[:, None], truth[known]).tree_
     return distinct[np.sort(tree.threshold[tree.feature == 0]).astype(int)].tolist()
 
 

@@ -1,7 +1,7 @@
 """Many cases read with one version of a network, and the paper's analyses of them."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import TYPE_CHECKING
 
@@ -10,6 +10,7 @@ import pandas as pd
 
 from biopsybench.belief.cases import CATEGORIES, Case
 from biopsybench.belief.evidence import Likelihoods, likelihoods
+from biopsybench.belief.inputs import cut_without
 from biopsybench.belief.learning import Diagnosed, Structure, learn_matrices, was_learned_from
 from biopsybench.belief.network import DIAGNOSES, Network
 from biopsybench.belief.scores import Scores, score_cases
@@ -40,6 +41,8 @@ class Series:
     """A row per case: `case` (its label), `adequate`, `category` and `biopsy`."""
     given: Likelihoods
     findings: tuple[Finding, ...] = ()
+    measured: Mapping[str, np.ndarray] = field(default_factory=dict)
+    """The numbers behind `given`, for the clues that were answered by measurements alone."""
 
     @cached_property
     def diagnosed(self) -> Diagnosed:
@@ -71,8 +74,15 @@ class Series:
     def _scores(self) -> Scores:
         scores, known = score_cases(self.network, self.given), self.diagnosed
         structure: Structure = "tree" if any(clue.parent for clue in self.network.clues) else "naive"
+        temper = any("tempered" in clue.source for clue in self.network.clues)
         for fold in known.folds(FOLDS) if self.relearned else ():
-            unseen = score_cases(learn_matrices(self.network, known.only(~fold), structure), known.only(fold).given)
+            recut = {
+                name: cut_without(fold, self.network.by_name[name], values[self._has_diagnosis], known.truth)
+                for name, values in self.measured.items()
+            }
+            cases = replace(known, given={**known.given, **recut})
+            network = learn_matrices(self.network, cases.only(~fold), structure, temper=temper)
+            unseen = score_cases(network, cases.only(fold).given)
             for every, some in zip(scores, unseen, strict=True):
                 every[np.flatnonzero(self._has_diagnosis)[fold]] = some
         return scores

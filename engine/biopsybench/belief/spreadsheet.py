@@ -87,7 +87,12 @@ def read_series(table: Table, network: Network) -> Series:
     findings += [
         Finding(message=f"'{scan.name}' is read as the {role} column.", level="note") for role, scan in roles.items()
     ]
-    return Series(network, cases[kept], {name: rows[kept] for name, rows in given.items()}, tuple(findings))
+    measured = {
+        name: scan.numbers[scan.places[kept]]
+        for name, scan in columns.items()
+        if network.by_name[name].edges and not scan.is_word[scan.places[kept]].any()
+    }
+    return Series(network, cases[kept], {name: rows[kept] for name, rows in given.items()}, tuple(findings), measured)
 
 
 def _misfit(table: Table, network: Network, why: str) -> InputError:
