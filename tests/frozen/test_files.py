@@ -43,7 +43,15 @@ def test_every_model_comes_back_from_its_file_the_same(outcome, name):
 @pytest.mark.parametrize("version", range(1, VERSION + 1))
 def test_files_of_every_format_still_give_their_recorded_scores(version):
     lines = gzip.decompress(Path(__file__).with_name(f"version_{version}.jsonl.gz").read_bytes()).splitlines()
-    assert {"gp", "logistic", "forest", "cox"} < {from_bytes(line).card.name for line in lines}
+    models = {model.card.name: model for model in map(from_bytes, lines)}
+    assert {"gp", "logistic", "forest", "cox"} < set(models)
+    if version == 1:
+        assert not models["belief_network"].estimator.temper
+
+
+def test_a_file_keeps_the_identity_under_which_a_store_lists_it():
+    for line in gzip.decompress(Path(__file__).with_name(f"version_{VERSION}.jsonl.gz").read_bytes()).splitlines():
+        assert from_bytes(line).identity == checksum({part: json.loads(line)[part] for part in ("card", "fit")})
 
 
 def test_the_fit_is_on_all_cases_and_the_threshold_is_from_held_out_scores(mammographic):

@@ -46,6 +46,17 @@ class BeliefNetworkClassifier(Classifier):
         self.network_ = with_benign_codes(network).model_dump(mode="json")
         return self
 
+    def to_state(self) -> dict[str, Any]:
+        """A stored fit without `temper` has plain counts. Written so again, a model file keeps its identity."""
+        state = super().to_state()
+        if not self.temper:
+            del state["settings"]["temper"]
+        return state
+
+    @classmethod
+    def from_state(cls, state: dict[str, Any]) -> Self:
+        return super().from_state(state | {"settings": {"temper": False} | state["settings"]})
+
     def _risk(self, X: Any) -> np.ndarray:
         network = Network.model_validate(self.network_)
         given = coded_likelihoods(network, self.encoding_.inputs, self.encoding_.codes(X))
