@@ -5,9 +5,11 @@ import pytest
 from biopsybench.errors import InputError
 from biopsybench.frozen.freezing import freeze
 from biopsybench.frozen.mapping import InputMap, NewCases, read_inputs, suggest_levels
+from biopsybench.frozen.scoring import score_table
 from biopsybench.frozen.validation import prepare
 from biopsybench.tables.dataset import Dataset
 from biopsybench.tables.examples import example_path, load_example
+from biopsybench.tables.reading import read_table
 from biopsybench.tables.summary import roles_in_words
 from tests.frozen.models import dataset_of, example_model, study_of, table_of
 
@@ -106,3 +108,21 @@ def test_a_row_with_nothing_in_it_does_not_move_the_row_numbers_unannounced():
 def test_cases_that_train_nothing_are_not_said_to(mammographic):
     assert "Models learn from" in roles_in_words(mammographic)
     assert "learn" not in roles_in_words(mammographic, trains=False)
+
+
+def test_a_bound_in_the_models_unit_is_not_converted_as_if_in_the_files():
+    sized = MASSES[:80].assign(**{"size (mm)": range(5, 165, 2)})
+    card = freeze(study_of(dataset_of(sized), "logistic"), "logistic").card
+    later = MASSES[:4].assign(**{"size (cm)": ["1.2", "<5 mm", ">5", "2"]})
+    np.testing.assert_array_equal(
+        read_inputs(card, NewCases(table_of(later))).inputs["size (mm)"], [12, np.nan, 50, 20]
+    )
+
+
+def test_scores_can_line_up_with_a_sheet_that_has_gaps():
+    header, *rows = MASSES[:30].to_csv(index=False).splitlines()
+    lines = [header, "", *rows[:10], ",,,,,", "", *rows[10:20], header, *rows[20:]]
+    table, model = read_table("\n".join(lines).encode()), example_model()
+    scores = score_table(model, read_inputs(model.card, NewCases(table)).inputs, table.lines)
+    assert scores["score"].notna().tolist() == [line in rows for line in lines[1:]]
+    assert scores["row"].dropna().tolist() == list(range(1, 31))

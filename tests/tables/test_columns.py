@@ -192,8 +192,13 @@ def test_an_empty_cell_beside_ticks_is_a_category(tick):
     assert set(column(dataset, "palpable").levels) == {tick, "blank"}
 
 
+@pytest.mark.parametrize("cell", ["1.2 cm", "1 cm", "12", "0"])
+def test_a_measurement_that_is_seldom_given_is_no_tick(cell):
+    assert column(dataset_with({"depth": [cell, *[""] * 39]}), "depth").kind == "number"
+
+
 def test_a_bound_is_read_as_its_number_unless_it_has_another_unit():
-    dataset = dataset_with({"size (mm)": ["<5", "> 50 mm", "≤2,5", "90+", "<1 cm", *range(5, 40)]})
+    dataset = dataset_with({"size (mm)": ["<5", "> 50 mm", "≤2,5", "90+", "<1 cm", "5 mm", *range(6, 40)]})
     np.testing.assert_array_equal(dataset.inputs["size (mm)"][:6], [5, 50, 2.5, 90, np.nan, 5])
     assert (finding(dataset, "the number itself").rows, finding(dataset, "not a number").rows) == ((1, 2, 3, 4), (5,))
 

@@ -53,3 +53,9 @@ def test_another_unit_is_never_taken_for_the_models(text):
 
 def test_an_empty_cell_is_unticked_in_a_later_file_too():
     assert conformed("age,pain\n50,\n60,\n", {"pain": ["x", "", ""]}).inputs["pain"].tolist() == ["blank"] * 2
+
+
+@pytest.mark.parametrize("tick", ["yes", "1"])
+def test_yes_and_no_in_a_later_file_are_ticked_and_unticked(tick):
+    inputs = conformed("age,pain\n50,Y\n60,no\n70,1\n40,0\n", {"pain": [tick, "", ""]}).inputs
+    assert inputs["pain"].tolist() == [tick, "blank"] * 2

@@ -52,6 +52,7 @@ def test_lines_may_leave_out_their_last_empty_fields(every):
         (b"age,size,class\n" + b"50,4,B\n61,9,M\n" * 5 + b"47,B\n52,M\n50,4,B\n", 12),
         (b"age size nodes\n" + b"50 4 0\n61 9 2\n" * 5 + b"47   1\n52   0\n50 4 1\n", 12),
         (b"age,class,notes\n50,B,cyst seen\n" + b"50,B\n61,M\n" * 5 + b"47,came back\n50,B\n", 13),
+        (b"class size depth side\n" + b"B 12 4 left\nM 30 9 right\n" * 5 + b"M    7\nB    2\nB 12 4 left\n", 12),
         (b"age,size, mm,class\n" + b"50,4,B\n61,9,M\n" * 5, 1),
     ],
 )

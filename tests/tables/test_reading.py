@@ -190,6 +190,13 @@ def test_sheets_with_the_same_columns_can_be_joined(run_cli, tmp_path):
     assert finding(dataset, "Did not join").message.startswith("Did not join 'About':")
 
 
+def test_a_tick_that_a_sheet_lacks_is_not_known_there():
+    sheets = {"2023": rows_with({"pain": ["x", "x", "", ""]}), "2024": rows_with({}, 10)}
+    dataset = build_dataset(read_table(as_workbook(sheets), sheet="*"))
+    assert dataset.cells["pain"].tolist() == ["x", "x", "blank", "blank"] * 10 + [""] * 10
+    assert "'pain'" in finding(dataset, "Some sheets lack").message
+
+
 def test_the_name_of_a_joined_sheet_is_no_input():
     dataset = build_dataset(read_table(as_workbook({"2023": rows_with({}), "2024": rows_with({}, 10)}), sheet="*"))
     assert (len(dataset.cells), list(dataset.inputs)) == (50, ["age"])

@@ -19,13 +19,10 @@ from biopsybench.tables.columns import DATE_UNIT
 from biopsybench.tables.conform import conform, pair_columns
 from biopsybench.tables.dataset import Dataset
 from biopsybench.tables.findings import about_rows
-from biopsybench.tables.scanning import BLANK
+from biopsybench.tables.scanning import BLANK, NOT_KNOWN
 from biopsybench.tables.schema import Column, Finding
 from biopsybench.tables.table import Table
 from biopsybench.tables.vocabulary import name_key, value_key
-
-# An empty cell will not do: in a column of ticks, it is the level that means "no".
-_NOT_KNOWN = "?"
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,7 +39,7 @@ class NewCases:
     def of(cls, dataset: Dataset) -> Self:
         """The outcome is not on offer, so that it cannot be passed off as an input."""
         offered = [each for each in dataset.schema.columns if each.role not in ("outcome", "time", "patient", "image")]
-        gaps = {each.name: {"": _NOT_KNOWN} for each in offered if BLANK in each.levels}
+        gaps = {each.name: {"": NOT_KNOWN} for each in offered if BLANK in each.levels}
         table = Table(dataset.schema.name, dataset.cells[[each.name for each in offered]].replace(gaps))
         return cls(table, {each.name: each.unit for each in offered}, dataset.schema.origin, Choices(decimal="point"))
 
@@ -95,7 +92,7 @@ def read_inputs(card: Card, cases: NewCases, given: InputMap | None = None) -> M
     cells, columns, findings = {}, [], []
     for column in card.columns:
         source = sources.get(column.name)
-        cells[column.name] = table.cells[source] if source else pd.Series(_NOT_KNOWN, table.cells.index)
+        cells[column.name] = table.cells[source] if source else pd.Series(NOT_KNOWN, table.cells.index)
         if source and name_key(source) != name_key(column.name):
             findings.append(Finding(message=f"'{source}' is used as '{column.name}'."))
         if levels := given.levels.get(column.name):
@@ -137,7 +134,7 @@ def _sources(card: Card, table: Table, given: InputMap) -> dict[str, str]:
 
 
 def _recoded(cells: pd.Series, levels: Mapping[str, str]) -> pd.Series:
-    by_key = {value_key(value): level or _NOT_KNOWN for value, level in levels.items()}
+    by_key = {value_key(value): level or NOT_KNOWN for value, level in levels.items()}
     return cells.map({cell: by_key.get(value_key(cell), cell) for cell in cells.unique()}).astype(str)
 
 

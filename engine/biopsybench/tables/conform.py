@@ -124,8 +124,10 @@ def _labels(scan: Scan, column: Column) -> tuple[pd.Series, list[Finding]]:
 
 
 def _answers(column: Column) -> dict[str, str]:
-    """Let 1, true and yes stand for each other, where the model's column is a plain yes or no."""
+    """Let 1, true and yes stand for each other, where the model's column is a plain yes or no, or a tick."""
     levels = {value_key(level): level for level in column.levels}
+    if BLANK in levels:
+        levels = {"no": levels.pop(BLANK)} | levels
     if not set(levels) <= VALUES.yes | VALUES.no:
         return {}
     return {

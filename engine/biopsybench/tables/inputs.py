@@ -87,8 +87,7 @@ def read_numbers(scan: Scan, guess_sentinels: bool = True, bounds: bool = True) 
             "row gives a number. Enter numbers, or choose another column."
         )
     check_decimal_mark(scan)
-    unit = scan.unit or named_unit(scan.name) or scan.term.unit
-    scan, findings = _with_bounds(scan, unit) if bounds and scan.is_word.any() else (scan, [])
+    scan, findings = _with_bounds(scan) if bounds and scan.is_word.any() else (scan, [])
     low, high = scan.term.range or (-np.inf, np.inf)
     outside = (scan.numbers < low) | (scan.numbers > high)
     sentinel = outside & np.isin(scan.numbers, VALUES.sentinels) if outside.any() else outside
@@ -106,13 +105,15 @@ def read_numbers(scan: Scan, guess_sentinels: bool = True, bounds: bool = True) 
                 f"{message} It is read as missing until you correct it.", scan.rows(chosen), scan.name
             )
     dropped = sentinel | impossible | scan.is_word
+    unit = scan.unit or named_unit(scan.name) or scan.term.unit
     column = Column(name=scan.name, role="input", kind="number", unit=unit)
     return Reading(column, scan.plain.mask(dropped, "") if dropped.any() else scan.plain, findings)
 
 
-def _with_bounds(scan: Scan, unit: str) -> tuple[Scan, list[Finding]]:
+def _with_bounds(scan: Scan) -> tuple[Scan, list[Finding]]:
     """Read "<5" as 5 and "90+" as 90. As missing values they would pass for ordinary ones."""
-    bound = rf"(?i)(?:[<>≤≥]=? ?{_BOUND}|{_BOUND}\+) ?(?:{re.escape(unit)})?"
+    # Only the cells' own unit will do. The name may be a model's, for a column that is yet to be converted.
+    bound = rf"(?i)(?:[<>≤≥]=? ?{_BOUND}|{_BOUND}\+) ?(?:{re.escape(scan.unit)})?"
     bounded = scan.values.str.fullmatch(bound).to_numpy()
     plain = scan.plain.mask(bounded, scan.values[bounded].str.extract(f"({_BOUND})")[0].str.replace(",", "."))
     numbers = np.where(bounded, to_floats(plain), scan.numbers)

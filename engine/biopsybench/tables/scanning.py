@@ -13,6 +13,8 @@ from biopsybench.tables.numbers import EITHER_COMMA, EITHER_POINT, PLAIN, Decima
 from biopsybench.tables.vocabulary import UNKNOWN, VALUES, Term, term_for, value_key
 
 BLANK = "blank"
+# An empty cell will not do: in a column of ticks, it is the level that means "no".
+NOT_KNOWN = "?"
 
 _UNTICKED = ("", "-")
 _SAMPLE = 2000
@@ -97,8 +99,10 @@ class Scan:
 
     @property
     def is_ticked(self) -> bool:
-        """Whether the column only ever holds one value, such as "x", or is left empty."""
-        return self.variety == 1 and not self.term.range and bool(self.distinct.isin(_UNTICKED).any())
+        """Whether the column only ever holds one word, such as "x", or a 1, or is left empty."""
+        if self.variety != 1 or self.term.range or not self.distinct.isin(_UNTICKED).any():
+            return False
+        return bool(self.is_word.any() or (not self.unit and (self.numbers == 1).any()))
 
     def with_blanks(self) -> "Scan":
         """Return the column with its empty cells as a value of their own."""

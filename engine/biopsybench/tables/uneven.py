@@ -33,13 +33,15 @@ def check_widths(sheet: Sheet, cells: pd.DataFrame, header: list[str] | None) ->
 
 
 def _may_have_slid(cells: pd.DataFrame, widths: np.ndarray, needed: int) -> np.ndarray:
-    """Had a line lost a separator further up, its last field would be one that the last column could hold."""
-    final = _likenesses(cells.iloc[widths >= needed, needed - 1])
-    is_free_text = (_is_unique_word(final) & (final != "")).any()
-    slid = np.zeros(len(cells), bool)
-    for width in np.unique(widths[widths < needed]):
-        own = _likenesses(cells.iloc[:, width - 1])
-        slid |= (widths == width) & (own.isin(set(final)) | (_is_unique_word(own) & is_free_text)).to_numpy()
+    """Had a line lost a field further up, its last one would be one that a later column could hold."""
+    slid, later, is_free_text = np.zeros(len(cells), bool), set[str](), False
+    for width in range(needed, widths.min() - 1, -1):
+        reaching = np.flatnonzero(widths >= width)
+        own, is_last = _likenesses(cells.iloc[reaching, width - 1]), widths[reaching] == width
+        is_unique = _is_unique_word(own)
+        slid[reaching] |= is_last & (own.isin(later) | (is_unique & is_free_text)).to_numpy()
+        later |= set(own)
+        is_free_text |= (is_unique & (own != "")).any()
     return slid
 
 

@@ -17,6 +17,7 @@ from biopsybench.prose import quoted
 from biopsybench.tables import limits
 from biopsybench.tables.layout import find_table
 from biopsybench.tables.naming import named_table
+from biopsybench.tables.scanning import NOT_KNOWN
 from biopsybench.tables.schema import Finding
 from biopsybench.tables.sheet import Sheet, split
 from biopsybench.tables.table import ALL_SHEETS, OnProgress, Table, ignore_progress
@@ -83,7 +84,11 @@ def _joined(fullest: Table, content: bytes) -> Table:
             parts[sheet] = table.cells if sheet == fullest.sheet else table.cells.rename(columns=alike)
             findings += [each.model_copy(update={"message": f"{sheet}: {each.message}"}) for each in table.findings]
             limits.check_shape(sum(map(len, parts.values())), len(names))
-    stacked = pd.concat(parts).fillna("")
+    stacked = pd.concat(parts)
+    if lacking := [name for name in stacked if stacked[name].hasnans]:
+        message = f"Some sheets lack {quoted(lacking)}, which is missing there. Give a column one name in every sheet."
+        findings.append(Finding(message=message, level="warning"))
+    stacked = stacked.fillna(NOT_KNOWN)
     header = [*stacked.columns, "sheet"]
     stacked.insert(len(stacked.columns), "sheet", stacked.index.get_level_values(0), allow_duplicates=True)
     findings.append(Finding(message=f"Joined the sheets {quoted(parts, 20)}. Rows are numbered on through them."))
