@@ -45,15 +45,14 @@ def test_every_row_of_a_file_without_an_outcome_is_scored(run_cli, frozen, expec
     np.testing.assert_allclose(scores["score"], expected[:rows])
 
 
-def test_the_scores_line_up_with_a_sheet_that_has_gaps(run_cli, frozen, expected, tmp_path):
+def test_a_sheet_with_gaps_gets_one_line_for_each_row(run_cli, frozen, expected, tmp_path):
     header, *rows = MASSES.read_text().splitlines()[:31]
     lines = [header, "", *rows[:10], ",,,,,", "", *rows[10:20], header, *rows[20:]]
     (tmp_path / "new.csv").write_text("\n".join(lines))
     assert run_cli("predict", frozen, tmp_path / "new.csv", "--out", tmp_path / "scores.csv").returncode == 0
-    scores = pd.read_csv(tmp_path / "scores.csv", dtype={"row": str})
-    assert scores["score"].notna().tolist() == [line in rows for line in lines[1:]]
-    assert scores["row"].dropna().tolist() == [str(row) for row in range(1, 31)]
-    np.testing.assert_allclose(scores["score"].dropna(), expected[:30])
+    scores = pd.read_csv(tmp_path / "scores.csv", skip_blank_lines=False)
+    assert scores["row"].tolist() == list(range(1, 31))
+    np.testing.assert_allclose(scores["score"], expected[:30])
 
 
 def test_options_map_columns_levels_and_units(run_cli, frozen, expected, tmp_path):

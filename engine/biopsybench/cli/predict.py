@@ -50,7 +50,7 @@ def command(
     given = _input_map(frozen.card, table, column or (), level or (), times or ())
     inputs, findings = read_inputs(frozen.card, NewCases(table, choices=Choices(decimal=decimal, dates=dates)), given)
     say_findings([*table.findings, *findings])
-    write_file(to_csv(score_table(frozen, inputs, table.lines)), out)
+    write_file(to_csv(score_table(frozen, inputs)), out)
     say(f"Wrote the scores of {counted(len(inputs), 'row')} in {out}.")
 
 
