@@ -100,12 +100,13 @@ def test_the_risk_among_the_spared_beside_the_limit(missed, spared, ending):
     ("missed", "spared", "exploratory", "said"),
     [
         (0, 0, False, "no. It would spare no benign lesion a biopsy."),
+        (0, 1, False, "it may spare some biopsies, but it is not shown to be safe."),
         (0, 20, False, "it would spare some biopsies, but it is not shown to be safe."),
         (23, 977, False, "it would spare some biopsies, but it is not shown to be safe."),
         (40, 960, False, "no. It would spare some biopsies, but too many of the spared were malignant."),
-        (0, 999, False, "it would spare some biopsies within the limit for follow-up, and it missed none here."),
+        (0, 999, False, "it would spare some biopsies within the limit for follow-up. It missed 0 of 5 cancers."),
         (0, 999, True, "it would spare some biopsies, but it is not shown to be safe."),
-        (5, 999, False, "it would spare some biopsies within the limit for follow-up, but it missed 5 cancers."),
+        (5, 999, False, "it would spare some biopsies within the limit for follow-up. It missed 5 of 10 cancers."),
     ],
 )
 def test_the_short_answer_claims_only_what_the_whole_interval_supports(missed, spared, exploratory, said):
@@ -121,6 +122,20 @@ def test_the_short_answer_waits_for_the_intervals_and_names_a_reader_who_spares_
     answer = compare(truth, {"copy": category.astype(int)}, assessment=category).headline(Rule(threshold=4))
     assert answer.in_short.endswith("not shown to be safe, or to spare more than the radiologist.")
     assert "Of every 100 spared that way, none were malignant (0 to 9)." in text(answer)
+
+
+def test_a_gain_whose_interval_starts_at_none_is_not_promised():
+    truth = np.repeat([0, 1], [1000, 30])
+    answer = compare(truth, {"a": np.arange(1030)}).headline(Rule(sensitivity=1))
+    assert answer.spared.lower == 0 < answer.spared.value
+    assert answer.in_short.startswith("The short answer: it may spare some biopsies")
+
+
+def test_the_answer_says_how_many_cancers_have_no_score():
+    truth, scores = np.repeat([0, 1, 1], [500, 10, 30]), np.repeat([0, 1, np.nan], [500, 10, 30])
+    answer = compare(truth, {"a": scores}).headline(Rule(threshold=1))
+    assert answer.in_short.endswith("It missed 0 of 10 cancers.")
+    assert "no score from a for 30 of 540 lesions, with 30 cancers among them." in answer.cautions[0]
 
 
 def test_a_second_look_is_counted_against_her_alone():

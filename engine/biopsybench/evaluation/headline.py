@@ -62,7 +62,7 @@ def headline(panel: Panel, rule: Rule = HEADLINE, model: str | None = None, *, i
         if _has_limit(panel):
             in_short = _in_short(panel, rule, spared, missed, risk, gain)
     cautions = [*_threshold_cautions(panel, made, rule), *notes.reversed_score(panel, model)]
-    cautions += [*notes.left_out(panel), *notes.selection(panel)]
+    cautions += [*notes.unscored(panel, model), *notes.left_out(panel), *notes.selection(panel)]
     figures, counts = (spared, missed, risk, Headings.of(words)), (made.scores.negatives, made.scores.positives)
     return Headline(model, in_short, tuple(sentences), tuple(cautions), *figures, *counts, target)
 
@@ -72,7 +72,7 @@ def _in_short(
 ) -> str:
     """Claim only what a whole interval supports."""
     words, start = panel.words, "The short answer:"
-    some = f"it would spare some {words.procedures}"
+    some = f"it {'would' if spared.lower >= 1 else 'may'} spare some {words.procedures}"
     if not spared.value:
         return f"{start} no. It would spare no {words.negative} {words.unit} a {words.procedure}."
     if isnan(risk.upper):
@@ -84,8 +84,8 @@ def _in_short(
         nor_more = f", or to spare more than the {words.reader}" * no_gain
         return f"{start} {some}, but it is not shown to be safe{nor_more}."
     # Where cancers are rare, few of the spared are malignant even when many are missed.
-    cost = f"but it missed {counted(missed.value, words.positive_noun, words.positive_plural)}"
-    said = f"{start} {some} within the limit for follow-up, {cost if missed.value else 'and it missed none here'}."
+    cost = f"{number(missed.value)} of {counted(missed.n, words.positive_noun, words.positive_plural)}"
+    said = f"{start} {some} within the limit for follow-up. It missed {cost}."
     return said + f" It is not shown to spare more than the {words.reader}." * no_gain
 
 

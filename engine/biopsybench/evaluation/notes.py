@@ -52,14 +52,19 @@ def selection(panel: Panel) -> list[str]:
     ]
 
 
-def _missing_scores(panel: Panel) -> list[str]:
-    words, sizes = panel.words, {name: len(panel.scores(name)) for name in panel.models}
-    found = [
-        f"There is no score from {name} for {len(panel.truth) - size:,} of {len(panel.truth):,} {words.units}. "
-        f"Its own figures use the other {size:,}."
-        for name, size in sizes.items()
-        if size < len(panel.truth)
+def unscored(panel: Panel, name: str) -> list[str]:
+    words, scores, lesions = panel.words, panel.scores(name), len(panel.truth)
+    if name == panel.reader or len(scores) == lesions:
+        return []
+    positives = counted(panel.truth.sum() - scores.positives, words.positive_noun, words.positive_plural)
+    return [
+        f"There is no score from {name} for {lesions - len(scores):,} of {lesions:,} {words.units}, with {positives} "
+        f"among them. Its own figures use the other {len(scores):,}."
     ]
+
+
+def _missing_scores(panel: Panel) -> list[str]:
+    words, found = panel.words, [note for name in panel.models for note in unscored(panel, name)]
     if not found:
         return []
     shared = {(a, b): len(panel.scores(a, b)) for a, b in combinations(panel.names, 2)}
