@@ -23,7 +23,9 @@ from pages.widgets.formula_explorer import pick_from_front, show_answer, show_ta
 label = pick_trained(result, labels, info.id) if len(labels) > 1 else labels[0]
 
 answer = st.container()
-explored = pick_from_front(info, result, label)
+# A button comes and goes here, which would otherwise move the tabs and make them lose the focus.
+with st.container():
+    explored = pick_from_front(info, result, label)
 with answer:
     show_answer(explored)
     show_formula(explored.model, {column.name: column.unit for column in result.dataset.schema.columns})

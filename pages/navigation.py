@@ -38,6 +38,21 @@ SECTIONS = {
 }
 PUBLIC = ("home", "account")
 
+# Streamlit disables a row of tabs for a moment as it redraws them, which drops the focus and stops the arrow keys.
+_FOCUS = """
+document.querySelector('[data-testid=stMain]').focus({preventScroll: true});
+if (!window.tabKeeper) {
+  let tabs;
+  addEventListener('focusin', event => tabs = event.target.closest('[role=tablist]'), true);
+  addEventListener('pointerdown', event => tabs = event.target.closest('[role=tablist]'), true);
+  window.tabKeeper = new MutationObserver(() => {
+    const chosen = tabs?.querySelector('[aria-selected=true]');
+    if (document.activeElement === document.body) chosen?.focus({preventScroll: true});
+  });
+  tabKeeper.observe(document.body, {subtree: true, attributeFilter: ['aria-disabled']});
+}
+"""
+
 
 def _offered(name: str, visitor: "Visitor") -> bool:
     return visitor.is_admin if name == "admin" else visitor.has_workspace or name in PUBLIC
@@ -45,8 +60,7 @@ def _offered(name: str, visitor: "Visitor") -> bool:
 
 def _move_focus_to(title: str) -> None:
     """Spare a keyboard the rest of the navigation. The script runs only when its text, and so the page, changes."""
-    focus = "document.querySelector('[data-testid=stMain]').focus({preventScroll: true})"
-    st.html(f'<i class="opened-page" title="{title}"></i><script>{focus}</script>', unsafe_allow_javascript=True)
+    st.html(f'<i class="opened-page" title="{title}"></i><script>{_FOCUS}</script>', unsafe_allow_javascript=True)
 
 
 def run_pages(visitor: "Visitor") -> None:

@@ -1,3 +1,5 @@
+import time
+
 from playwright.sync_api import expect
 
 from biopsybench.jobs.run import run_study
@@ -26,6 +28,18 @@ def test_a_formula_is_typeset_shortened_and_taken_away(page, server):
     study = workspace.add_result(workspace.add_dataset(dataset), result, "A formula")
     store.close()
 
+    slow = []
+
+    def relay(browser):
+        """On a slow connection, the page is drawn between one message and the next."""
+
+        def pass_on(message):
+            time.sleep(sum(slow))
+            browser.send(message)
+
+        browser.connect_to_server().on_message(pass_on)
+
+    page.route_web_socket("**/_stcore/stream", relay)
     visit(page, server.owner_link)
     visit(page, f"{server.url}/formula?study={study}")
     expect(page.locator(".katex-html")).to_contain_text("example.invalid")
@@ -33,7 +47,15 @@ def test_a_formula_is_typeset_shortened_and_taken_away(page, server):
     assert f"A formula of {result.fitted('gp').size_} nodes" in main_text(page)
 
     page.get_by_role("slider").press("ArrowLeft")
+    page.get_by_role("tab").first.focus()
     expect(page.get_by_text("This is your pick")).to_be_visible()
+    settle(page)
+    slow.append(0.03)
+    page.keyboard.press("ArrowRight")
+    expect(page.get_by_text("Each circle combines")).to_be_visible()
+    settle(page)
+    expect(page.get_by_role("tab", name="Tree")).to_be_focused()
+    slow.clear()
     page.get_by_role("tab", name="Export").click()
     page.get_by_text("Python", exact=True).click()
     settle(page)
