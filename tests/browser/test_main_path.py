@@ -48,6 +48,12 @@ def test_an_example_reaches_its_answer_by_keyboard_in_three_steps_and_survives_a
     page.get_by_role("tab", name="Formula").click()
     expect(page.get_by_role("link", name="Explore the formulas")).to_be_visible()
 
+    page.get_by_text("Drag the threshold").click()
+    page.get_by_role("slider", name="Flag a risk").press("End")
+    expect(page.get_by_role("heading", name="exploratory threshold of 100%")).to_be_visible()
+    page.get_by_role("button", name="Report").click()
+    expect(page.get_by_text("It says:").locator("..")).to_contain_text("exploratory threshold of 100%")
+
 
 def test_uploaded_scores_get_the_comparison_and_their_name_stays_text(page, server, reference, tmp_path):
     scores = pd.read_csv(reference / "scores.csv")

@@ -1,5 +1,7 @@
 """The control that says where scores become decisions."""
 
+from functools import partial
+
 import streamlit as st
 
 from biopsybench.evaluation.comparison import Comparison
@@ -42,10 +44,10 @@ def threshold_control(result: StudyResult, comparison: Comparison, key: str) -> 
 
 def _dragged(comparison: Comparison, key: str) -> dict[str, float]:
     """Probabilities share one slider. Any other score has a scale, and so a slider, of its own."""
-    thresholds = {}
+    thresholds, slider = {}, partial(st.slider, persist_state="session")
     if models := list(comparison.probabilities):
         start = round(100 * comparison.threshold(Rule(), models[0]) * 2) / 2
-        risk = st.slider("Flag a risk of at least", 0.0, 100.0, start, 0.5, "%g%%", key=f"risk {key}")
+        risk = slider("Flag a risk of at least", 0.0, 100.0, start, 0.5, "%g%%", key=f"risk {key}")
         thresholds = dict.fromkeys(models, risk / 100)
     for model in [each for each in comparison.models if each not in thresholds]:
         scores = comparison.scores(model).values
@@ -53,5 +55,7 @@ def _dragged(comparison: Comparison, key: str) -> dict[str, float]:
         if low < high:
             start = min(max(float(comparison.threshold(Rule(), model)), low), high)
             label = f"Flag a {plain(model)} score of at least"
-            thresholds[model] = st.slider(label, low, high, start, (high - low) / 200, "%.4g", key=f"{model} {key}")
+            # An added study may bring the same label with another range, which a kept value could lie outside.
+            own = f"{model} {low} {high} {key}"
+            thresholds[model] = slider(label, low, high, start, (high - low) / 200, "%.4g", key=own)
     return thresholds
