@@ -75,6 +75,14 @@ def test_a_second_readers_categories_join_in_their_order():
     np.testing.assert_array_equal(found.scores["vendor"], [3, 4.2, 4.1, np.nan])
 
 
+@pytest.mark.parametrize("scores", [[3, 3.5, 4, 5], [0, 0.3, 1, 1], [0, 1, 0, 1]])
+def test_computed_scores_stay_numbers_though_named_after_birads(scores):
+    text = "row,birads score\n" + "".join(f"{row},{score}\n" for row, score in enumerate(scores, 1))
+    study, table = build_dataset(read_table(STUDY.encode(), "study.csv"), key=KEY), read_table(text.encode(), "new.csv")
+    found = join_scores(study, table, {ROW_NUMBER: "row"}, ["birads score"], KEY)
+    assert (found.scores["birads score"].tolist(), found.findings) == (scores, [])
+
+
 def test_a_case_number_that_groups_nothing_can_be_joined_on():
     study = "CaseID,age,outcome\n" + "".join(f"{40 - row},{50 + row % 7},{row % 2}\n" for row in range(30))
     assert identifiers(build_dataset(read_table(study.encode(), "study.csv"), key=KEY)) == ["CaseID", ROW_NUMBER]

@@ -64,7 +64,9 @@ def join_scores(dataset: Dataset, table: Table, matches: Mapping[str, str], name
 
 def _read_scores(scan: Scan) -> tuple[pd.Series, list[str]]:
     """A second reader's scores are categories, in which 4B lies above 4A, and 0 or 6 is no opinion."""
-    if recognised_scale(scan, beside_descriptors=False):
+    # A model's output or the readers' mean may be named after BI-RADS too.
+    is_computed = not scan.is_word.any() and ((scan.numbers % 1 > 0).any() or not (scan.numbers > 1).any())
+    if not is_computed and recognised_scale(scan, beside_descriptors=False):
         reading = read_assessment(scan)
         scores = scan.spread(reading.cells).map({level: category_score(level) for level in reading.column.levels})
     else:
