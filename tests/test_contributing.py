@@ -4,6 +4,7 @@ import re
 import sys
 import types
 
+import numpy as np
 import pytest
 
 from biopsybench.evaluation import registry as metrics
@@ -37,5 +38,6 @@ def test_one_file_and_one_line_add_a_model_a_metric_and_a_figure(monkeypatch, ma
     assert found.loc["auc", "value"] > 0.8
     lower, value, upper = found.loc["mean_risk", ["lower", "value", "upper"]]
     assert lower < value == pytest.approx(result.predictions["score"].mean()) and value < upper
+    assert np.isnan(result.comparison().metrics(intervals=False).query("metric == 'mean_risk'")["lower"]).all()
     assert metric_label("mean_risk") == "Mean risk"
     assert b"How fast centroids starts to miss cases" in report_html(study_report(result, "Example"))
