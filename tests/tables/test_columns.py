@@ -139,6 +139,16 @@ def test_a_unit_is_taken_off_only_if_there_is_one():
     assert finding(mixed, "not a number").rows == (1, 2)
 
 
+@pytest.mark.parametrize(
+    ("name", "cell", "read"),
+    [("size (cm)", "5 mm", np.nan), ("size (cm)", "5 cm", 5), ("age", "18 months", np.nan), ("age", "18 yrs", 18)],
+)
+def test_a_cell_in_another_unit_than_its_column_is_not_read_as_that_unit(name, cell, read):
+    dataset = dataset_with({name: [cell, *range(20, 59)]})
+    np.testing.assert_equal(dataset.inputs[name].iloc[0], read)
+    assert column(dataset, name).unit.rstrip("s") in ("cm", "year", "yr")
+
+
 def test_an_ambiguous_comma_is_a_question_unless_other_numbers_settle_it():
     columns = {"volume": ["1,234", "2,500", "12"]}
     with pytest.raises(OpenQuestion, match=r"Row 1 gives 'volume' as 1,234.*--decimal"):

@@ -12,8 +12,8 @@ from biopsybench.tables.choices import Choices
 from biopsybench.tables.columns import DATE_UNIT, read_date_input
 from biopsybench.tables.dataset import typed
 from biopsybench.tables.findings import about_rows
-from biopsybench.tables.inputs import named_unit, read_numbers
-from biopsybench.tables.scanning import BLANK, Scan
+from biopsybench.tables.inputs import read_numbers
+from biopsybench.tables.scanning import BLANK, Scan, named_unit
 from biopsybench.tables.schema import Column, Finding
 from biopsybench.tables.table import Table
 from biopsybench.tables.vocabulary import VALUES, name_key, term_for, value_key

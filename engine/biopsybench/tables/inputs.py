@@ -13,9 +13,9 @@ from biopsybench.tables import limits
 from biopsybench.tables.choices import OpenQuestion, Question
 from biopsybench.tables.findings import about_rows
 from biopsybench.tables.numbers import to_floats
-from biopsybench.tables.scanning import BLANK, Scan
+from biopsybench.tables.scanning import BLANK, Scan, named_unit
 from biopsybench.tables.schema import Column, Finding, Kind
-from biopsybench.tables.vocabulary import VALUES, name_key
+from biopsybench.tables.vocabulary import VALUES
 
 _FEW_VALUES = 10
 # Not 1,234, which has two meanings.
@@ -120,12 +120,6 @@ def _with_bounds(scan: Scan) -> tuple[Scan, list[Finding]]:
     shown = quoted(scan.values[bounded][:50].unique(), 4)
     message = f"'{scan.name}' holds {shown}, which is read as the number itself."
     return replace(scan, plain=plain, numbers=numbers), about_rows(message, scan.rows(bounded), scan.name)
-
-
-def named_unit(name: str) -> str:
-    """Return the unit that ends a name such as "size (mm)"."""
-    *rest, last = name_key(name).split() or [""]
-    return last if rest and len(last) > 1 and re.fullmatch(VALUES.units, last) else ""
 
 
 def sentinel_finding(scan: Scan, chosen: np.ndarray) -> list[Finding]:

@@ -1,5 +1,6 @@
 """One pass over a column, after which every decision looks at its distinct values rather than its rows."""
 
+import re
 import unicodedata
 from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache, partial
@@ -10,7 +11,7 @@ import pyarrow as pa
 
 from biopsybench.tables.long_text import chunks, without
 from biopsybench.tables.numbers import EITHER_COMMA, EITHER_POINT, PLAIN, DecimalMark, plain_numbers, to_floats
-from biopsybench.tables.vocabulary import UNKNOWN, VALUES, Term, term_for, value_key
+from biopsybench.tables.vocabulary import UNKNOWN, VALUES, Term, name_key, term_for, value_key
 
 BLANK = "blank"
 # An empty cell will not do: in a column of ticks, it is the level that means "no".
@@ -158,7 +159,7 @@ def scan_column(name: str, cells: pd.Series, mark: DecimalMark | None) -> Scan:
     missing = is_marker(words)
     markers = tuple(words[missing].unique())
     words = words.mask(missing, "")
-    bare, unit = _without_unit(words)
+    bare, unit = _without_unit(words, named_unit(name) or (term.unit if usual.any() else ""))
     doubtful = next(iter(bare[bare.str.fullmatch(EITHER_COMMA)]), None) if mark is None else None
     rewritten = plain_numbers(bare, mark)
     plain = _merged(values.where(usual, ""), unusual, rewritten.where(rewritten.str.fullmatch(PLAIN), ""))
@@ -206,11 +207,17 @@ def _floats_if_plain(values: pd.Series, mark: DecimalMark | None) -> np.ndarray 
     return None if spelled_out or (mark == "comma" and values.str.fullmatch(EITHER_POINT).any()) else numbers
 
 
-def _without_unit(words: pd.Series) -> tuple[pd.Series, str]:
-    """Take off a unit, if the column has only one: 12 mm beside 1.5 cm must not become 12 and 1.5."""
+def named_unit(name: str) -> str:
+    """Return the unit that ends a name such as "size (mm)"."""
+    *rest, last = name_key(name).split() or [""]
+    return last if rest and len(last) > 1 and re.fullmatch(VALUES.units, last) else ""
+
+
+def _without_unit(words: pd.Series, expected: str) -> tuple[pd.Series, str]:
+    """Take off a unit, if the column has only one: 12 mm must not become 12 beside 1.5 cm, nor under "size (cm)"."""
     measured = words.str.fullmatch(rf"(?i)[+-]?[\d.,]+ ?(?:{VALUES.units})")
     units = words[measured].str.replace(r"^[+-]?[\d.,]+ ?", "", regex=True).str.lower()
-    if units.str.rstrip("s").nunique() != 1:
+    if units.empty or len({re.sub("^y.*|s$", "", unit) for unit in {*units.unique(), expected} - {""}}) != 1:
         return words, ""
     return words.mask(measured, words.str.replace(r"^([+-]?[\d.,]+).*", r"\1", regex=True)), units.max()
 
