@@ -23,6 +23,7 @@ async def stream(socket):
     await socket.accept()
     async for asked in socket.iter_text():
         await socket.send_text(socket.headers[f"x-biopsybench-{asked}"])
+    await socket.close()
 
 
 class Lab:

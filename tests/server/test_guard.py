@@ -135,10 +135,21 @@ def test_a_session_cannot_be_resumed_once_a_share_was_lost_even_while_it_was_awa
 
     at_first = standing()
     owner.share(case.id, reader.id)
-    hers.delete(hers.save_record("belief case", "her own", {}).id)
+    for each in (hers, owner):
+        each.delete(each.save_record("belief case", "private", {}).id)
     assert standing() == at_first
     owner.unshare(case.id, reader.id) if end == "unshare" else owner.delete(case.id)
     assert standing(**{"X-Biopsybench-Standing": at_first}) != at_first
+
+    meanwhile = standing()
+    with browser.websocket_connect(STREAM) as socket:
+        socket.send_text("people")
+        socket.receive_text()
+        owner.share(brief := owner.save_record("belief case", "shared as she left", {}).id, reader.id)
+        socket.close()
+        assert socket.receive()["type"] == "websocket.close"
+    owner.unshare(brief, reader.id)
+    assert standing() != meanwhile
 
 
 def test_health_needs_no_account_and_notices_that_training_has_stopped(lab):

@@ -13,7 +13,7 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from biopsybench.server import identity, reach
 from biopsybench.server.site import Site
-from biopsybench.server.watching import Standing, WatchedSocket
+from biopsybench.server.watching import Losses, Standing, WatchedSocket
 
 # .streamlit/config.toml maps these to `st.user`, and Streamlit resumes a session only if both are as they were.
 # So nobody resumes another's, nor her own once its fragments and state may hold what she can no longer open.
@@ -34,6 +34,7 @@ class Guard:
     def __init__(self, app: ASGIApp, site: Callable[[], Site], public_pages: Collection[str]) -> None:
         self.app = app
         self.site = site
+        self.losses = Losses()
         self.open_paths = {f"/{name}" for name in (*public_pages, "health", "open")}
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
@@ -54,8 +55,8 @@ class Guard:
         if scope["type"] == "http":
             welcome = not people and reach.is_local(site, request) and not path.startswith("/static/")
             return await self.app(scope, receive, _finishing(site, request, send, welcome_guest=welcome))
-        standing = Standing(site, request, people)
-        headers.append((_STANDING, b"%d" % await asyncio.to_thread(standing.begin)))
+        standing = await asyncio.to_thread(Standing, site, request, people, self.losses)
+        headers.append((_STANDING, b"%d" % standing.mark))
         socket = WatchedSocket(receive, send, standing.holds)
         try:
             await self.app(scope, socket.receive, socket.send)

@@ -3,6 +3,7 @@
 import asyncio
 from collections.abc import Callable
 from contextlib import suppress
+from threading import Lock
 
 from starlette.requests import HTTPConnection
 from starlette.status import WS_1008_POLICY_VIOLATION
@@ -18,34 +19,43 @@ from biopsybench.store.workspace import Workspace
 RECHECK_SECONDS = 1.0
 
 
+class Losses:
+    """How often each person has lost a share. Sessions end with the server, so this need not outlive it."""
+
+    def __init__(self) -> None:
+        self._known: dict[str, tuple[int, frozenset[str]]] = {}
+        self._lock = Lock()
+
+    def count(self, workspace: Workspace) -> int:
+        with self._lock:
+            count, before = self._known.get(workspace.person.id, (0, frozenset()))
+            borrowed = workspace.shared_with_me()
+            count += not before <= borrowed
+            self._known[workspace.person.id] = count, borrowed
+            return count
+
+
 class Standing:
     """The rights with which a page was opened. Its browser reconnects by itself, and is shown what is left."""
 
-    def __init__(self, site: Site, request: HTTPConnection, people: dict[identity.Role, Person]) -> None:
-        self._site, self._request, self._people = site, request, people
-        self._workspace = Workspace(site.store, next(iter(people.values()))) if people else None
-        self._borrowed: frozenset[str] = frozenset()
+    def __init__(
+        self, site: Site, request: HTTPConnection, people: dict[identity.Role, Person], losses: Losses
+    ) -> None:
+        self._site, self._request, self._people, self._losses = site, request, people, losses
         self._latest: list[Event] = []
-
-    def begin(self) -> int:
-        """Note her shares, and return a mark that differs from an earlier page's if she may have lost one since."""
-        with suppress(InputError):  # She was removed this very moment, and `holds` will say so.
-            # In this order, any loss either changes the mark or is seen by `holds`.
-            if self._workspace and self._has_lost_no_share():
-                return self._workspace.last_withdrawal()
-        return 0
+        self._lost = 0
+        self.mark = self._shares_lost()
 
     def holds(self) -> bool:
-        with suppress(InputError):
-            return identity.identify(self._site, self._request) == self._people and self._has_lost_no_share()
-        return False
+        return self._shares_lost() == self.mark and identity.identify(self._site, self._request) == self._people
 
-    def _has_lost_no_share(self) -> bool:
+    def _shares_lost(self) -> int:
         # Every change of sharing enters the audit record, whose last line is quicker to read than her shares.
-        if self._workspace is None or (latest := self._site.store.audit(1)) == self._latest:
-            return True
-        before, self._borrowed, self._latest = self._borrowed, self._workspace.shared_with_me(), latest
-        return before <= self._borrowed
+        if self._people and (latest := self._site.store.audit(1)) != self._latest:
+            workspace = Workspace(self._site.store, next(iter(self._people.values())))
+            with suppress(InputError):  # She was removed this very moment, and `identify` will say so.
+                self._lost, self._latest = self._losses.count(workspace), latest
+        return self._lost
 
 
 class WatchedSocket:
@@ -60,9 +70,11 @@ class WatchedSocket:
         self._waiting = asyncio.ensure_future(self._receive())
         while True:
             arrived, _ = await asyncio.wait([self._waiting], timeout=RECHECK_SECONDS)
+            # Also as she leaves, so that a share which her page has only just opened is known to be hers to lose.
+            valid = await asyncio.to_thread(self._still_valid)
             if arrived and self._waiting.result()["type"] != "websocket.receive":
                 return self._waiting.result()
-            if not await asyncio.to_thread(self._still_valid):
+            if not valid:
                 await self.send({"type": "websocket.close", "code": WS_1008_POLICY_VIOLATION})
                 self._cut_off = True
                 return {"type": "websocket.disconnect", "code": WS_1008_POLICY_VIOLATION}

@@ -5,11 +5,10 @@ from datetime import datetime
 from pathlib import PurePath
 from typing import Protocol
 
-from sqlalchemy import Connection, func, insert, select
+from sqlalchemy import Connection, insert, select
 
 from biopsybench.store.schema import events
 
-DELETED, STOPPED_SHARING = "deleted", "stopped sharing"
 # A record may be named after a patient, and this record is never erased.
 _NAMED_KINDS = ("dataset", "study")
 
@@ -51,9 +50,3 @@ def read_events(connection: Connection, limit: int | None, item_id: str | None =
     if item_id is not None:
         query = query.where(events.c.item_id == item_id)
     return [Event(*row) for row in connection.execute(query.limit(limit))]
-
-
-def last_withdrawal(connection: Connection, person: str) -> int:
-    """Return a number that rises whenever somebody else deletes something or stops sharing it."""
-    taking = events.c.action.in_([DELETED, STOPPED_SHARING]), events.c.person != person
-    return connection.scalar(select(func.max(events.c.id)).where(*taking)) or 0

@@ -5,7 +5,7 @@ from contextlib import contextmanager
 
 from sqlalchemy import CTE, ColumnElement, Connection, delete, func, select
 
-from biopsybench.store.audit import DELETED, note
+from biopsybench.store.audit import note
 from biopsybench.store.cache import Cache
 from biopsybench.store.database import Database
 from biopsybench.store.schema import items, log_entries
@@ -44,6 +44,6 @@ def _erase(connection: Connection, chosen: ColumnElement[bool], person: str) -> 
     )
     doomed = connection.execute(family).all()
     for item in doomed:
-        note(connection, person, DELETED, item, f"with {item.entries} log entries" if item.entries else "")
+        note(connection, person, "deleted", item, f"with {item.entries} log entries" if item.entries else "")
     connection.execute(delete(items).where(chosen))
     return [item.id for item in doomed]

@@ -7,7 +7,7 @@ from sqlalchemy import JSON, Connection, delete, func, insert, select
 
 from biopsybench.errors import InputError
 from biopsybench.store.access import LAB, PERSON, Person, find_person, granted, shared_with, visible
-from biopsybench.store.audit import STOPPED_SHARING, last_withdrawal, note
+from biopsybench.store.audit import note
 from biopsybench.store.items import Item, Items
 from biopsybench.store.jobs import end_job
 from biopsybench.store.progress import ACTIVE
@@ -55,10 +55,6 @@ class Sharing(Items):
             query = select(items.c.id).where(given, items.c.owner_id != self.person.id, visible(self.person))
             return frozenset(connection.scalars(query))
 
-    def last_withdrawal(self) -> int:
-        with self._reading() as connection:
-            return last_withdrawal(connection, self.person.name)
-
     def sources(self, id: str) -> list[Item]:
         """Return the items whose cases this one holds. It opens only for those who may see them too."""
         with self._reading() as connection:
@@ -100,7 +96,7 @@ class Sharing(Items):
             if connection.execute(delete(shares).where(shares.c.item_id == id, shares.c.grantee == grantee)).rowcount:
                 person = find_person(connection, people.c.id == grantee)
                 name = person.name if person else _LAB_NAME
-                note(connection, self.person.name, STOPPED_SHARING, item, f"with {name}")
+                note(connection, self.person.name, "stopped sharing", item, f"with {name}")
                 _cancel_closed_studies(connection, id)
 
     def _sources(self, connection: Connection, id: str) -> list[Item]:
