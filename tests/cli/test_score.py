@@ -103,10 +103,11 @@ def test_a_file_in_place_of_the_folder_is_refused_and_kept(score, tmp_path):
 
 def test_results_never_replace_or_remove_a_file_of_the_users_own(run_cli, tmp_path):
     table = "risk,diagnosis\n" + "".join(f"0.{place},{['benign', 'malignant'][place % 2]}\n" for place in range(10, 50))
-    for name in ("predictions.csv", "sites.csv", "mine.csv"):
+    for name in ("predictions.csv", "measurements.csv"):
         (tmp_path / name).write_text(table)
-    (tmp_path / "curves.csv").write_text("model,group\ncox,all\n")
+    (tmp_path / "sites.csv").write_text(scanners := "site,vendor,model\nNorth,Hologic,Selenia\n")
+    (tmp_path / "curves.csv").write_text("model,group,n,years,at_risk,free,free_lower,free_upper\n")
     refused = run_cli("score", tmp_path / "predictions.csv", "--scores", "risk", "--out", tmp_path)
     assert refused.returncode == 2 and (tmp_path / "predictions.csv").read_text() == table
-    assert run_cli("score", tmp_path / "mine.csv", "--scores", "risk", "--out", tmp_path).returncode == 0
-    assert (tmp_path / "sites.csv").read_text() == table and not (tmp_path / "curves.csv").exists()
+    assert run_cli("score", tmp_path / "measurements.csv", "--scores", "risk", "--out", tmp_path).returncode == 0
+    assert (tmp_path / "sites.csv").read_text() == scanners and not (tmp_path / "curves.csv").exists()

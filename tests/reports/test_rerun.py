@@ -146,8 +146,11 @@ def test_a_remark_in_place_of_an_outcome_is_in_neither_the_recipe_nor_the_flow()
 def test_an_earlier_reports_figures_go_and_the_users_own_stay(run_cli, tmp_path, monkeypatch):
     monkeypatch.setattr(Picture, "file", lambda picture, kind: b"")
     (figures := tmp_path / "figures").mkdir()
-    for name in ("calibration.svg", "mine.svg", "captions.txt"):
-        (figures / name).write_text("calibration: An earlier caption.\n")
-    assert run_cli("score", FILE, "--scores", "age", "--inputs", "shape", "--report", "--out", tmp_path).returncode == 0
-    assert (figures / "mine.svg").exists() and not (figures / "calibration.svg").exists()
+    for name in ("calibration.svg", "mine.svg"):
+        (figures / name).touch()
+    for is_from_a_report in (False, True):
+        (figures / "captions.txt").write_text("calibration: An earlier caption.\n")
+        done = run_cli("score", FILE, "--scores", "age", "--inputs", "shape", "--report", "--out", tmp_path)
+        assert done.returncode == 0 and (figures / "mine.svg").exists()
+        assert (figures / "calibration.svg").exists() != is_from_a_report
     assert "lobular" in (tmp_path / "report.html").read_text()

@@ -13,12 +13,12 @@ if TYPE_CHECKING:
 
 # Only some studies have these.
 _OPTIONAL = ("birads.csv", "sites.csv", "curves.csv", "groups.csv", "lesion_types.csv", "small_tests.csv")
-_RESULTS = ("predictions.csv", "metrics.csv", "pairs.csv", "measurements.csv", "study.json", *_OPTIONAL)
+_RESULTS = ("predictions.csv", "metrics.csv", "pairs.csv", "study.json", *_OPTIONAL)
 
 
-def check_out(out: Path, *sources: Path) -> None:
+def check_out(out: Path, *sources: Path, also: tuple[str, ...] = ()) -> None:
     """Refuse a folder that cannot take the results, before any time is spent on them."""
-    _keep(sources, *(out / name for name in _RESULTS))
+    _keep(sources, *(out / name for name in (*_RESULTS, *also)))
     nearest = next(folder for folder in (out, *out.absolute().parents) if folder.exists())
     if not nearest.is_dir():
         raise InputError(f"{nearest} is a file, so the results cannot go in {out}. Give --out a folder.")
@@ -72,4 +72,5 @@ def replace_results(tables: "dict[str, pd.DataFrame]", out: Path) -> None:
 
 def _is_a_result(file: Path) -> bool:
     """Tell it from a file of the user's own that has the same name."""
-    return file.is_file() and "model" in file.read_text("utf-8-sig", "replace").partition("\n")[0].split(",")
+    names = file.read_text("utf-8-sig", "replace").partition("\n")[0].split(",") if file.is_file() else []
+    return "model" in names and any(name.endswith("_lower") for name in names)

@@ -72,7 +72,7 @@ def command(
     plan, reading = plan_study(names, study), judging.reading()
     for choice in plan.models:
         model_entry(choice.name).resolve(choice.settings)
-    check_out(out, labels)
+    check_out(out, labels, also=("measurements.csv",))
     dataset = _measure(_plan(labels, roles, pictures), images, out / "drawings")
     say_findings(dataset.schema.findings)
     write_tables({"measurements.csv": measurements(dataset)}, out)

@@ -23,7 +23,8 @@ def write_report(result: "StudyResult", out: Path, reading: "Reading", name: str
     with progress_bar("Drawing the figures") as advance:
         figures = figure_files(report, advance)
         files = {"report.html": report_html(report), "study.json": Bundle.of(result, name, reading).to_bytes()}
-    earlier = _earlier_figures(out / "figures")
+    # Without an earlier report's bundle beside it, a list of captions is the user's own.
+    earlier = _earlier_figures(out / "figures") if (out / "study.json").exists() else []
     write_files(figures, out / "figures")
     write_files(files, out)
     for file in earlier:
