@@ -192,9 +192,26 @@ def test_a_few_patients_category_site_or_age_is_not_given_away():
     choices = Choices(site="hospital", inputs=("age", "job", "weight"))
     result = quick(build_dataset(read_table(table.to_csv(index=False).encode(), "jobs.csv"), choices))
     text = written(study_report(result, "x"))
-    assert "job rare category 1" in text and "North" in text and "Groups of fewer than 5 are left out" in text
+    assert "job rare category 1" in text and "North" in text and "Groups of fewer than 5 patients are left out" in text
     assert "ASTRONAUT" not in text.upper() and "ISLAND" not in text.upper() and "too few,too few,too few" in text
     assert "job ASTRONAUT" in written(study_report(result, "x", with_rows=True))
+
+
+def test_a_validation_names_no_rare_category_nor_a_site_with_one_patients_many_lesions():
+    def clinic_with(rare, seed):
+        table = pd.DataFrame({"age": np.random.default_rng(seed).integers(30, 80, 90), "lesion_id": range(90)})
+        table["patient_id"] = [f"{seed}-{max(number, 5)}" for number in range(90)]
+        table["hospital"] = ["ISLAND"] * 6 + ["North", "South"] * 42
+        table["job"] = ["teacher", "nurse"] * 43 + ["ASTRONAUT"] * rare + ["teacher", "nurse", "driver"][: 4 - rare]
+        table["diagnosis"] = ["malignant", "benign", "benign"] * 30
+        choices = Choices(site="hospital", inputs=("age", "job"))
+        return build_dataset(read_table(table.to_csv(index=False).encode(), "jobs.csv"), choices)
+
+    model = freeze(quick(clinic_with(1, seed=0)), "logistic")
+    result = validate(model, prepare(model.card, clinic_with(4, seed=1)))
+    text = written(study_report(result, "x"))
+    assert "job: rare category" in text and "North" in text and "ASTRONAUT" not in text and "ISLAND" not in text
+    assert "job: ASTRONAUT" in written(study_report(result, "x", with_rows=True))
 
 
 def test_a_lesion_has_one_category_throughout_the_report(clinic):

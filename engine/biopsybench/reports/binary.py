@@ -5,7 +5,7 @@ import pandas as pd
 from biopsybench.evaluation.comparison import Comparison
 from biopsybench.evaluation.labels import area_name, metric_help, metric_label, specificity_name
 from biopsybench.evaluation.rule import Rule
-from biopsybench.evaluation.subgroups import MOST_GROUPS
+from biopsybench.evaluation.subgroups import MOST_GROUPS, lesion_groups
 from biopsybench.figures import tables
 from biopsybench.figures.categories import category_rates_figure, grouped_figure
 from biopsybench.figures.registry import draw_charts
@@ -155,7 +155,9 @@ def _subgroups(result: StudyResult, comparison: Comparison, rule: Rule) -> list[
             values = dataset.values(column)
             if column.kind == "number" or 1 < values.nunique() <= MOST_GROUPS:
                 found = comparison.subgroups(values, rule)
-                shown, note = large_groups(found[found["model"] == main])
+                names, codes = lesion_groups(comparison, values)
+                groups = pd.Series(names).take(codes[comparison.lesion_of_row]).set_axis(comparison.rows.index)
+                shown, note = large_groups(found[found["model"] == main], "group", groups, dataset)
                 cells = tables.counts_table(shown, comparison.words, "group", "Group").drop(columns="Model")
                 caption = f"{main} by {column.name}, at its overall threshold, with 95% intervals.{note}"
                 blocks += [Table(caption, cells)] * bool(len(cells))

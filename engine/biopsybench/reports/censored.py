@@ -116,7 +116,8 @@ def _curves(comparison: PrognosisComparison, horizon: float) -> list[Block]:
 def _sites(comparison: PrognosisComparison) -> list[Block]:
     if not 1 < comparison.sites <= MAX_FOLDS:
         return []
-    shown, note = large_groups(comparison.by_site())
+    dataset = comparison.dataset
+    shown, note = large_groups(comparison.by_site(), "site", dataset.cases["site"].loc[comparison.rows], dataset)
     return [Table(f"Concordance within each site, with 95% intervals.{note}", tables.sites_table(shown))]
 
 

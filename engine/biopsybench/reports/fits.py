@@ -15,7 +15,7 @@ from biopsybench.models.logistic import LogisticClassifier
 from biopsybench.prognosis.cox import CoxModel
 from biopsybench.prose import counted, listing
 from biopsybench.reports.document import Block, Formula, Table
-from biopsybench.reports.privacy import rare_levels
+from biopsybench.reports.privacy import RARE, rare_levels
 from biopsybench.studies.plan import ModelChoice
 from biopsybench.studies.results import StudyResult
 from biopsybench.studies.training import INNER_FOLDS, tuning_grid
@@ -23,7 +23,6 @@ from biopsybench.tables.dataset import Dataset
 from biopsybench.tables.findings import FEWEST_NAMED
 
 MOST_RATIOS = 60
-_RARE = "rare category"
 
 
 def model_methods(result: StudyResult, choice: ModelChoice) -> str:
@@ -68,7 +67,7 @@ def fitted_models(result: StudyResult, with_rows: bool) -> list[Block]:
             blocks += _ratios(label, "Odds", model.odds_ratios())
         elif isinstance(model, CoxModel):
             blocks += _ratios(label, "Hazard", model.hazard_ratios())
-    if any(isinstance(block, Table) and block.cells.iloc[:, 0].str.contains(_RARE).any() for block in blocks):
+    if any(isinstance(block, Table) and block.cells.iloc[:, 0].str.contains(RARE).any() for block in blocks):
         blocks.append(f"A category of fewer than {FEWEST_NAMED} patients is named only in a report with their rows.")
     return blocks
 
@@ -77,7 +76,7 @@ def _without_rare_names(model: Model, dataset: Dataset) -> Model:
     rare = {column.name: rare_levels(dataset, column) for column in dataset.with_role("input")}
     inputs = []
     for each in model.encoding_.inputs:
-        aliases = {level: f"{_RARE} {place}" for place, level in enumerate(rare.get(each.name, ()), 1)}
+        aliases = {level: f"{RARE} {place}" for place, level in enumerate(rare.get(each.name, ()), 1)}
         inputs.append(each.model_copy(update={"levels": tuple(aliases.get(level, level) for level in each.levels)}))
     masked = copy(model)
     masked.encoding_ = model.encoding_.model_copy(update={"inputs": tuple(inputs)})

@@ -10,6 +10,7 @@ from biopsybench.reports import cases, methods
 from biopsybench.reports.checklist import checklist
 from biopsybench.reports.document import Block, Bullets, Figure, Outline, Report, Results, Table
 from biopsybench.reports.limitations import limitations
+from biopsybench.reports.privacy import without_rare_levels
 from biopsybench.reports.reading import Reading
 from biopsybench.studies.combine import combine
 from biopsybench.studies.results import StudyResult
@@ -42,7 +43,7 @@ def study_report(
     weaknesses += [point for each in (result, *beside.values()) for point in limitations(each)]
     outline: Outline = {
         "Cases": lambda: cases.describe_cases(whole, reading.zero_positive, with_rows),
-        "The new cases beside the training cases": lambda: _shifts(result),
+        "The new cases beside the training cases": lambda: _shifts(result, with_rows),
         **results.outline,
         "The fitted models": lambda: _fits(result, beside, with_rows),
         "Methods": lambda: told,
@@ -90,7 +91,7 @@ def _fits(result: StudyResult, beside: Mapping[str, StudyResult], with_rows: boo
     return blocks
 
 
-def _shifts(result: StudyResult) -> list[Block]:
+def _shifts(result: StudyResult, with_rows: bool) -> list[Block]:
     if result.study.split.kind != "validation":
         return []
     from biopsybench.figures.shifts import shifts_figure, shifts_table
@@ -101,8 +102,9 @@ def _shifts(result: StudyResult) -> list[Block]:
     caption = "How far each input has moved, in standard deviations, with 95% intervals."
     # A finding about single rows may quote their cells.
     matched = [each.message for each in validation.findings if not each.rows]
+    shifts = [each if with_rows else without_rare_levels(each, result.dataset) for each in validation.shifts]
     return [
         " ".join([*validation.sentences(), *matched]),
-        Figure("input-shifts", caption, shifts_figure(validation.shifts, result.study.main)),
-        Table(caption, shifts_table(validation.shifts[: cases.MOST_INPUTS])),
+        Figure("input-shifts", caption, shifts_figure(shifts, result.study.main)),
+        Table(caption, shifts_table(shifts[: cases.MOST_INPUTS])),
     ]
