@@ -31,14 +31,17 @@ def auc(truth: ArrayLike, scores: ArrayLike) -> float:
     return area(Scores.of(truth, scores), False).value
 
 
-def read(scores: Scores, misses: tuple[float, ...], drawn: bool) -> Reading:
-    """Read the curve at these shares of cancers missed. The scores must have both classes."""
+def read(scores: Scores, misses: tuple[float, ...], drawn: bool, resting_on: tuple[float, ...] = ()) -> Reading:
+    """Read the curve at these shares of cancers missed. The scores must have both classes.
+
+    `resting_on` gives, for each point, the share whose cancers decide how many go unseen. By default it is its own.
+    """
     shares, prevalence = np.array(misses), np.array([scores.positives / len(scores)])
     by_repeat = np.concatenate(_read(scores, scores.draws.ones, shares, prevalence))
     if not drawn:
         return Reading(by_repeat, by_repeat[:0], by_repeat[:0])
     # Unseen cancers use up some of the misses allowed, so the curve is read a second time at fewer misses.
-    unseen = scores.unseen(shares, scores.truth) / scores.positives * (shares < 1)
+    unseen = scores.unseen(np.array(resting_on or misses), scores.truth) / scores.positives * (shares < 1)
     shifted, prevalences = shares * (1 + unseen) - unseen, iter(prevalence_draws(scores))
 
     def in_draws(weights: np.ndarray) -> np.ndarray:
@@ -137,7 +140,9 @@ def measures(scores: Scores, sensitivities: tuple[float, float], target: float, 
     if not scores.has_both_classes:
         return dict.fromkeys(names, Measure.undefined(ONE_CLASS))
     most, least = 1 - sensitivities[0], 1 - sensitivities[1]
-    reading = read(scores, (least, most, 1 - target, 1.0), intervals)
+    # An area rests on the lowest cancers in its range, and where patients have several, those come in clumps.
+    resting_on = (least, least if scores.clustered else most, 1 - target, 1.0)
+    reading = read(scores, (least, most, 1 - target, 1.0), intervals, resting_on)
 
     def measure(by_repeat: np.ndarray, draws: np.ndarray, cautious: np.ndarray) -> Measure:
         lower, upper = percentile(np.stack([draws, cautious], axis=1))
