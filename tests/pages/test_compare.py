@@ -114,6 +114,18 @@ def test_the_chosen_model_follows_her_to_other_pages(open_page, stored, result):
     assert page.switch_page("pages/validate.py").run().selectbox(key=f"pick model {id}").value == "gp"
 
 
+def test_further_figures_and_metrics_are_drawn_once_they_are_opened(open_page, stored, result):
+    id = stored(result)
+    page = open_page("compare", study=id)
+    assert "Brier" not in words(page)
+    page.session_state["more metrics"] = True
+    assert "Brier score:" in words(page.run())
+    page.session_state[f"section {id}"] = "Usefulness"
+    assert "Decision curves." in words(page.run()) and "Precision–recall." not in words(page)
+    page.session_state[f"section {id}"], page.session_state["more figures"] = "Usefulness", True
+    assert "Precision–recall." in words(page.run())
+
+
 def test_cytology_without_an_assessment_mentions_no_reader(open_page, stored):
     id = stored(trained(load_example("wisconsin_graded"), "logistic", repeats=2))
     page = open_page("compare", study=id)

@@ -40,13 +40,14 @@ def _at_once(method: Callable[..., Any], *arguments: Any) -> Any:
     return method(*arguments)
 
 
-def draw_charts(comparison: "Comparison", models: tuple[str, ...], ask: Ask = _at_once) -> list[Drawn]:
-    """Draw each figure for those of the models that it suits."""
-    drawn = []
-    for chart in (resolve_name(f"biopsybench.{entry}") for entry in _ENTRIES):
-        if suited := tuple(
-            each for each in models if each in comparison.probabilities or not chart.needs_probabilities
-        ):
-            caption = chart.caption.format(model=suited[0])
-            drawn.append(Drawn(chart.name, chart.title, caption, chart.draw(comparison, suited, ask)))
-    return drawn
+def draw_charts(
+    comparison: "Comparison", models: tuple[str, ...], ask: Ask = _at_once, which: slice = slice(None)
+) -> list[Drawn]:
+    """Draw the figures that suit any of the models, or a slice of them, each for the models that it suits."""
+    probabilities = tuple(each for each in models if each in comparison.probabilities)
+    charts = (resolve_name(f"biopsybench.{entry}") for entry in _ENTRIES)
+    suited = [(chart, drawn) for chart in charts if (drawn := probabilities if chart.needs_probabilities else models)]
+    return [
+        Drawn(chart.name, chart.title, chart.caption.format(model=drawn[0]), chart.draw(comparison, drawn, ask))
+        for chart, drawn in suited[which]
+    ]

@@ -26,11 +26,12 @@ class _Work(NamedTuple):
 class Intervals:
     """Work is keyed by everything that it depends on, so an interval is never shown beside another estimate."""
 
-    def __init__(self, scores: int) -> None:
+    def __init__(self, scores: int, above: "Intervals | None" = None) -> None:
+        """A part of the page that redraws alone takes over what the part `above` it is waiting for."""
         self._at_once = scores <= SCORES_AT_ONCE
         self._work: dict[Any, _Work] = st.session_state.setdefault("interval work", {})
-        self._wanted: set[Any] = set()
-        self._missing: dict[Any, Callable[[], Any]] = {}
+        self._wanted: set[Any] = set(above._wanted) if above else set()
+        self._missing: dict[Any, Callable[[], Any]] = dict(above._missing) if above else {}
         self._notice = st.empty()
         # Work in the background would slow the drawing. It resumes afterwards, from the last model that it finished.
         for key in [key for key, work in self._work.items() if not work.future.done()]:

@@ -1,6 +1,7 @@
 """The body of Compare for a binary outcome: the answer first, and then a tab for each further question."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 
 import streamlit as st
@@ -58,7 +59,12 @@ def show_comparison(study_id: str, result: StudyResult) -> None:
     zero_positive_control(study_id, result)
     show_table(decisions_table(intervals(comparison.decisions, rule), view.words), "What each would spare and miss")
     st.caption(plain(" ".join([_names(result), "Brackets hold 95% intervals."])))
+    _show_sections(view, said)
 
+
+@st.fragment
+def _show_sections(above: View, said: tuple[str, ...]) -> None:
+    view = replace(above, intervals=Intervals(len(above.result.predictions), above.intervals))
     sections = _sections(view)
     tabs = st.tabs(list(sections), key=view.key("section"), on_change="rerun")
     for tab, section in zip(tabs, sections.values(), strict=True):
@@ -71,9 +77,9 @@ def show_comparison(study_id: str, result: StudyResult) -> None:
 
     st.divider()
     _downloads(view)
-    notes = [f"These results come from {result.study.split.describe()}.", *comparison.notes()]
+    notes = [f"These results come from {view.result.study.split.describe()}.", *view.comparison.notes()]
     st.caption(" ".join(plain(note) for note in notes if note not in said))
-    intervals.follow()
+    view.intervals.follow()
 
 
 def _names(result: StudyResult) -> str:

@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from biopsybench.figures.registry import draw_charts
+from biopsybench.figures.registry import Drawn, draw_charts
 from biopsybench.figures.tables import prevalence_table
 from pages.widgets.charts import show
 from pages.widgets.compare.view import View
@@ -10,6 +10,7 @@ from pages.widgets.tables import show_table
 from pages.widgets.text import plain
 
 CLEAR_AT_ONCE = 3
+ACROSS = 2
 
 
 def show_usefulness(view: View) -> None:
@@ -27,14 +28,23 @@ def show_usefulness(view: View) -> None:
     if not models:
         st.info("Choose a model to draw.")
         return
-    drawn = draw_charts(comparison, tuple(models), view.intervals)
-    for start in range(0, len(drawn), 2):
-        for column, each in zip(st.columns(2), drawn[start : start + 2], strict=False):
+    _show_charts(draw_charts(comparison, tuple(models), view.intervals, slice(ACROSS)))
+    if set(models) - set(comparison.probabilities):
+        st.caption("Calibration and decision curves need probabilities, so scores on other scales are left out.")
+    with (more := st.expander("More figures", key="more figures", on_change="rerun")):
+        if more.open:
+            others = draw_charts(comparison, tuple(models), view.intervals, slice(ACROSS, None))
+            _show_charts(others)
+            if not others:
+                st.caption("The other figures need probabilities.")
+
+
+def _show_charts(drawn: list[Drawn]) -> None:
+    for start in range(0, len(drawn), ACROSS):
+        for column, each in zip(st.columns(ACROSS), drawn[start : start + ACROSS], strict=False):
             with column:
                 show(each.figure, each.name, about=each.title)
                 st.caption(f"**{each.title}.** {plain(each.caption)}")
-    if set(models) - set(comparison.probabilities):
-        st.caption("Calibration and decision curves need probabilities, so scores on other scales are left out.")
 
 
 def _at_prevalence(view: View) -> None:
