@@ -85,7 +85,7 @@ def page_steps(folder):
         def start():
             started.append(stack.enter_context(running_server(folder / "server" / "home")))
             page.goto(started[0].url)
-            page.get_by_role("heading", level=1).wait_for()
+            page.get_by_text("The short answer").wait_for()
 
         yield "Start", os.getpid(), start
         visit(page, started[0].url)

@@ -49,7 +49,8 @@ def measured(rows, feature, interface, pid):
             with contextlib.suppress(psutil.Error):
                 family = [psutil.Process(pid), *psutil.Process(pid).children(recursive=True)]
                 peak.append(sum(each.memory_info().rss for each in family))
-            if done.wait(0.1):
+            # Looking takes time from the work, but a short command must still be seen near its end.
+            if done.wait(min(0.1, 0.01 * len(peak))):
                 return
 
     watcher, started = threading.Thread(target=watch), time.perf_counter()
