@@ -26,7 +26,12 @@ def choose_other_studies(info: StudyInfo, line: DeltaGenerator) -> dict[str, str
     st.session_state.setdefault(key, [id for id in st.query_params.get_all(key) if id in names])
     with st.container(horizontal=True, vertical_alignment="bottom"):
         chosen = st.multiselect(
-            "Other studies of the same cases", names, format_func=names.__getitem__, key=key, persist_state="session"
+            "Other studies of the same cases",
+            names,
+            format_func=names.__getitem__,
+            placeholder="Choose" if names else "There is no other study yet",
+            key=key,
+            persist_state="session",
         )
         st.page_link("pages/scores.py", label="Join scores made elsewhere", query_params={"study": info.id})
     if chosen != st.query_params.get_all(key):
