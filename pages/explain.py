@@ -35,7 +35,7 @@ except InputError as error:
     st.info(plain(error))
 else:
     st.write(plain(describe_importance(importance, measure)))
-    show(importance_figure(importance[:MOST_INPUTS], label, measure), "importance")
+    show(importance_figure(importance[:MOST_INPUTS], label, measure), "importance", about="What each input adds")
     left_out = f"These are the first {MOST_INPUTS} of {len(importance)} inputs. " * (len(importance) > MOST_INPUTS)
     st.caption(
         f"{left_out}Lines are 95% intervals, on {importance['n'][0]:,} held-out "

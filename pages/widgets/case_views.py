@@ -60,5 +60,9 @@ def show_case_on_densities(model: "MultisurfaceClassifier", case: pd.DataFrame, 
             f"At its distance, the two curves give a risk of {chance(model.predict_proba(case)[0, 1])}."
         )
     )
-    show(densities_figure(model.densities(plane), words, distance), "densities")
+    show(
+        densities_figure(model.densities(plane), words, distance),
+        "densities",
+        about="How far the cases of each outcome lie from the plane",
+    )
     st.caption("Each curve shows where the training cases of one outcome lie. Where they overlap, the call is hard.")

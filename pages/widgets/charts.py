@@ -1,12 +1,10 @@
 """Figures on a page."""
 
-from typing import Any, Literal
-
 import plotly.graph_objects as go
 import streamlit as st
 
 
-def show(figure: go.Figure, name: str, on_select: Literal["ignore", "rerun"] = "ignore", about: str = "") -> Any:
+def show(figure: go.Figure, name: str, *, about: str) -> None:
     """Draw a figure. The name, which is unique on the page, also names the picture that the camera button saves.
 
     `about` is what a screen reader calls it.
@@ -17,6 +15,4 @@ def show(figure: go.Figure, name: str, on_select: Literal["ignore", "rerun"] = "
         "modeBarButtonsToRemove": ["lasso2d", "select2d", "autoScale2d", "sendChartToCloud"],
         "toImageButtonOptions": {"format": "svg", "filename": name},
     }
-    return st.plotly_chart(
-        figure, key=f"figure-{name}", config=config, on_select=on_select, alt=about or name.replace("-", " ")
-    )
+    st.plotly_chart(figure, key=f"figure-{name}", config=config, alt=about)

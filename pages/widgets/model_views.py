@@ -79,7 +79,11 @@ def _ratios(ratios: pd.DataFrame, kind: str, outcome: str, note: str, label: str
     if known.empty:
         return
     strongest = known.loc[np.log(known[column]).abs().nlargest(MOST_RATIOS).index.sort_values()]
-    show(ratio_figure(strongest, column, label, f"{title} for {outcome}"), f"{kind}-ratios")
+    show(
+        ratio_figure(strongest, column, label, f"{title} for {outcome}"),
+        f"{kind}-ratios",
+        about=f"{title} of each input",
+    )
     left_out = f"These are the {MOST_RATIOS} strongest of {len(known)}. " * (len(known) > MOST_RATIOS)
     st.caption(f"{left_out}Lines are 95% intervals. {note}")
     with st.expander("As a table"):
@@ -103,7 +107,7 @@ def _tree(result: StudyResult, label: str, model: Any, study_id: str) -> None:
             format_func=lambda node: paths[node] or "The top of the tree",
             key=f"branch {study_id} {label}",
         )
-    show(tree_figure(outline, tops[top], words), "tree")
+    show(tree_figure(outline, tops[top], words), "tree", about="The decision tree")
     rules = (
         pd.DataFrame(outline).assign(rule=paths).query("question == '' and cases > 0")[["rule", "cases", "positives"]]
     )
@@ -200,7 +204,11 @@ def _effect(result: StudyResult, label: str, model: Any, study_id: str, years: i
     with st.spinner("Scoring the cases with each value"):
         effect = explanations.input_effect(result, label, name, column=COLUMNS[years - 1] if years else "score")
     figure = effect_figure(1 - effect if years else effect, label, words)
-    show(figure.update_yaxes(title_text=f"Mean risk within {years_text(years)}") if years else figure, "effect")
+    show(
+        figure.update_yaxes(title_text=f"Mean risk within {years_text(years)}") if years else figure,
+        "effect",
+        about="The mean risk at each value of the input",
+    )
     st.caption(
         f"The model's mean risk of {plain(words.endpoint or words.positive_noun)} if every case had this value and "
         "kept its other inputs. It shows no cause."

@@ -27,7 +27,7 @@ def shifts_table(shifts: Sequence[Shift]) -> pd.DataFrame:
             each.title,
             each.before,
             each.after,
-            "" if each.difference is None else f"{each.difference:+.2f} ({each.lower:+.2f} to {each.upper:+.2f})",
+            "" if each.difference is None else f"{each.difference:+z.2f} ({each.lower:+.2f} to {each.upper:+.2f})",
             f"{each.missing_before:.0%}, now {each.missing_after:.0%}",
             f"{each.outside:,}",
         )
