@@ -8,11 +8,10 @@ from pages.widgets.text import plain
 
 st.title("What formula did evolution find?")
 info, result = pick_study()
-evolved = [choice.label for choice in result.study.models if choice.name in ("gp", "dgp")]
-for failed in evolved:
+for failed in result.study.evolving:
     if failed in result.failures:
         st.error(f"{plain(failed)} failed, so it has no formula. {plain(result.failures[failed])}")
-labels = [label for label in evolved if label in result.trained]
+labels = result.evolved
 if not labels:
     nothing_yet("This study has no evolved formula. Choose another, or train GP or DGP.", "train", "Train models")
 

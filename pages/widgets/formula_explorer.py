@@ -6,8 +6,6 @@ from typing import TYPE_CHECKING, cast
 import pandas as pd
 import streamlit as st
 
-from biopsybench.evaluation.estimate import Estimate
-from biopsybench.evaluation.roc import area
 from biopsybench.evolution.exports import as_latex, as_python
 from biopsybench.evolution.spreadsheet import HOW_TO_FILL, as_spreadsheet, as_workbook, what_to_enter
 from biopsybench.figures import formulas
@@ -86,18 +84,13 @@ def show_answer(explored: Explored) -> None:
     if model.hazard_:
         who, measure, held_out = "patients", "a concordance", explored.result.prognosis().estimate(explored.label)
     else:
-        who, measure, held_out = "cases", "an AUC", _auc(explored)
+        with st.spinner("Working out the interval"):
+            who, measure, held_out = "cases", "an AUC", explored.result.comparison().auc(explored.label)
     st.write(
         f"On {who} that they never saw, formulas evolved in this way had {measure} of "
         f"**{held_out.text('.3f', INTERVAL)}**, where 0.5 is chance and 1 is perfect. "
         f"This one was evolved on all the {who}."
     )
-
-
-def _auc(explored: Explored) -> Estimate:
-    with st.spinner("Working out the interval"):
-        found = area(explored.result.comparison().scores(explored.label), intervals=True)
-    return Estimate("auc", found.value, *found.limits)
 
 
 def _tree(explored: Explored) -> None:

@@ -134,7 +134,7 @@ def _held_out_auc(picked: PickedDataset) -> tuple[float, str] | None:
     if info is None or not (result := workspace().result(info.id)).labels:
         return None
     comparison = result.comparison()
-    lower = float(comparison.metrics().set_index(["model", "metric"]).loc[(comparison.main, "auc"), "lower"])
+    lower = comparison.auc(comparison.main).lower
     source = f"To be cautious, it starts at the lower limit of {comparison.main}'s AUC in “{info.name}”"
     source += ", or rather at 0.95." if lower > 0.95 else "."
     return (min(round(lower, 3), 0.95), source) if lower >= 0.51 else None

@@ -164,3 +164,11 @@ def test_without_a_bootstrap_only_delong_gives_an_interval():
 def test_bad_input_is_named(truth, scores, options, message):
     with pytest.raises(InputError, match=message):
         evaluate(truth, scores, **options)
+
+
+@pytest.mark.parametrize("lesions_each", [1, 3])
+def test_the_auc_alone_is_that_of_the_table(lesions_each):
+    truth, scores, *_ = series()
+    comparison = compare(truth, scores, patient=np.arange(len(truth)) // lesions_each)
+    alone, row = comparison.auc("b"), metric(comparison.metrics(), "b", "auc")
+    assert [alone.value, alone.lower, alone.upper, alone.n] == row[["value", "lower", "upper", "n"]].tolist()

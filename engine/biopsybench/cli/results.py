@@ -68,9 +68,8 @@ def write_results(result: "StudyResult", out: Path, reading: "Reading", columns:
 
 
 def print_formulas(result: "StudyResult") -> None:
-    for label in result.trained:
-        if result.study.choice(label).name in ("gp", "dgp"):
-            print(printable(f"\n{label}, fitted on all cases: {result.fitted(label).formula_}"))
+    for label in result.evolved:
+        print(printable(f"\n{label}, fitted on all cases: {result.fitted(label).formula_}"))
 
 
 def _print_sites(sites: "pd.DataFrame") -> None:

@@ -6,7 +6,7 @@ from biopsybench.evaluation.calibration import calibration, risk_distribution
 from biopsybench.evaluation.cases import cases, disagreements
 from biopsybench.evaluation.files import files, predictions
 from biopsybench.evaluation.headline import headline
-from biopsybench.evaluation.metrics import metrics, pairs
+from biopsybench.evaluation.metrics import auc, metrics, pairs
 from biopsybench.evaluation.notes import notes
 from biopsybench.evaluation.panel import Panel
 from biopsybench.evaluation.subgroups import sites, subgroups
@@ -25,6 +25,7 @@ class Comparison(Panel):
     notes = notes
 
     metrics = metrics
+    auc = auc
     pairs = pairs
     verdicts = wording.verdicts
 

@@ -5,11 +5,11 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
-from biopsybench.evaluation.metrics import HIGH_SENSITIVITIES, metrics, pairs
+from biopsybench.evaluation.metrics import metrics, pairs
 from biopsybench.evaluation.operating import decide
 from biopsybench.evaluation.panel import Panel
 from biopsybench.evaluation.reader import birads
-from biopsybench.evaluation.rule import HEADLINE, PUBLISHED_SENSITIVITY, Rule
+from biopsybench.evaluation.rule import HEADLINE, HIGH_SENSITIVITIES, PUBLISHED_SENSITIVITY, Rule
 from biopsybench.evaluation.subgroups import MOST_GROUPS, sites
 from biopsybench.evaluation.thresholds import Target
 

@@ -6,15 +6,15 @@ import numpy as np
 import pandas as pd
 
 from biopsybench.evaluation import probabilities, roc
+from biopsybench.evaluation.estimate import Estimate
 from biopsybench.evaluation.intervals import Z, bootstrap_p, holm, normal_p, percentile
 from biopsybench.evaluation.labels import is_interpolated
 from biopsybench.evaluation.measure import Measure
 from biopsybench.evaluation.panel import Panel
 from biopsybench.evaluation.registry import Asked, registered_metrics
-from biopsybench.evaluation.rule import PUBLISHED_SENSITIVITY, check_range, check_share
+from biopsybench.evaluation.rule import HIGH_SENSITIVITIES, PUBLISHED_SENSITIVITY, check_range, check_share
 from biopsybench.evaluation.scores import Scores
 
-HIGH_SENSITIVITIES = (0.9, 1.0)
 _PAIR_COLUMNS = ["model_a", "model_b", "metric", "difference", "lower", "upper", "p_value", "n"]
 _BETWEEN_CATEGORIES = "Interpolated between the categories, so not a point at which the reader works."
 
@@ -39,6 +39,13 @@ def metrics(
     spread_columns = ["repeat_min", "repeat_max", "repeat_sd"]
     columns = ["model", "metric", "value", "lower", "upper", "n", *spread_columns, "interpolated", "note"]
     return pd.DataFrame(rows, columns=columns)
+
+
+def auc(panel: Panel, model: str) -> Estimate:
+    """Return one model's AUC as `metrics` gives it, without waiting for the other models and metrics."""
+    scores = panel.scores(model)
+    found = roc.area(scores, intervals=True)
+    return Estimate("auc", found.value, *found.limits, len(scores), found.note)
 
 
 def pairs(

@@ -8,6 +8,7 @@ from biopsybench.errors import InputError
 
 SENSITIVITY_WITHOUT_READER = 0.98
 PUBLISHED_SENSITIVITY = 0.95
+HIGH_SENSITIVITIES = (0.9, 1.0)
 MARGIN = 0.05
 
 

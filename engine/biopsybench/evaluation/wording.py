@@ -5,9 +5,9 @@ from typing import Any
 
 from biopsybench.evaluation.estimate import Estimate
 from biopsybench.evaluation.labels import is_interpolated, metric_label
-from biopsybench.evaluation.metrics import HIGH_SENSITIVITIES, pairs
+from biopsybench.evaluation.metrics import pairs
 from biopsybench.evaluation.panel import Panel
-from biopsybench.evaluation.rule import PUBLISHED_SENSITIVITY
+from biopsybench.evaluation.rule import HIGH_SENSITIVITIES, PUBLISHED_SENSITIVITY
 from biopsybench.prose import INTERVAL, capital, counted, p_text, percent, uncapital
 
 LEVEL = 0.05

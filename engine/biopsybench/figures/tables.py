@@ -1,10 +1,10 @@
 """A comparison's tables as people read them: plain headings, and estimates with intervals. Cells are raw text."""
 
-from collections.abc import Mapping
 from math import isnan
 
 import pandas as pd
 
+from biopsybench.evaluation.categories import Assessment
 from biopsybench.evaluation.estimate import Estimate
 from biopsybench.evaluation.labels import metric_label
 from biopsybench.evaluation.phrases import Headings, Phrases
@@ -84,8 +84,10 @@ def counts_table(table: pd.DataFrame, words: Words, group: str, heading: str) ->
     return pd.DataFrame(shown | ({"AUC": estimates(table, "auc", DECIMAL)} if "auc" in table else {}))
 
 
-def category_summary_table(within: pd.DataFrame, flagged: Mapping[str, bool], words: Words) -> pd.DataFrame:
+def category_summary_table(birads: pd.DataFrame, model: str, assessment: Assessment, words: Words) -> pd.DataFrame:
     """Lay out one model's "within" rows of `Comparison.birads` as counts, beside what the reader does with each."""
+    within = birads[(birads["model"] == model) & (birads["reading"] == "within")]
+    flagged = dict(zip(assessment.categories, assessment.flagged, strict=True))
 
     def out_of(count: float, total: float, lower: float, upper: float) -> str:
         limits = Estimate("", count, lower * total, upper * total).brackets(COUNT)

@@ -29,7 +29,7 @@ def merit(result: "StudyResult", label: str) -> Merit | None:
     if result.dataset.outcome_kind == "censored":
         name, found = "C-index", result.prognosis().estimate(label)
     else:
-        name, found = "AUC", result.comparison().metrics().set_index(["model", "metric"]).loc[label, "auc"]
+        name, found = "AUC", result.comparison().auc(label)
     if np.isnan(found.value + found.lower + found.upper):
         return None
     return Merit(name=name, value=found.value, lower=found.lower, upper=found.upper)

@@ -122,8 +122,7 @@ def _beside_reader(comparison: Comparison, rule: Rule, downgrade: tuple[str, ...
     for measure, title in {"sensitivity": headings["tp"], "specificity": headings["tn"]}.items():
         drawn = grouped_figure(within, "category", measure, ("Category", f"{title} ({measure})"))
         blocks.append(Figure(f"{measure}-by-category", f"{title} within each category, with 95% intervals.", drawn))
-    flagged = dict(zip(comparison.assessment.categories, comparison.assessment.flagged, strict=True))
-    counts = tables.category_summary_table(within[within["model"] == main], flagged, words)
+    counts = tables.category_summary_table(within, main, comparison.assessment, words)
     observed = f"How often each category was {words.positive}, with 95% intervals."
     blocks += [
         Table(f"What {main} would spare and miss in each category, with 95% intervals.", counts),

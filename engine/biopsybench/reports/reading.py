@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from biopsybench.evaluation.rule import MARGIN, PUBLISHED_SENSITIVITY, Rule
+from biopsybench.evaluation.rule import HIGH_SENSITIVITIES, MARGIN, PUBLISHED_SENSITIVITY, Rule
 
 
 @dataclass(frozen=True)
@@ -11,7 +11,7 @@ class Reading:
 
     rule: Rule | None = None
     zero_positive: bool = False
-    sensitivities: tuple[float, float] = (0.9, 1.0)
+    sensitivities: tuple[float, float] = HIGH_SENSITIVITIES
     target: float = PUBLISHED_SENSITIVITY
     downgrade: tuple[str, ...] | None = None
     """The categories open to a second look. By default, the usual ones."""

@@ -71,6 +71,11 @@ class Study(BaseModel, frozen=True):
         return self.models[0].label
 
     @property
+    def evolving(self) -> list[str]:
+        """The labels of the models that evolve a formula."""
+        return [choice.label for choice in self.models if choice.name in ("gp", "dgp")]
+
+    @property
     def is_learning_curve(self) -> bool:
         return any(choice.share < 1 for choice in self.models)
 

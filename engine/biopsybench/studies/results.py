@@ -47,6 +47,11 @@ class StudyResult:
         """The models that have a final fit. Scores made elsewhere have none."""
         return [label for label in self.labels if any(each.state for each in self._units_of(label))]
 
+    @property
+    def evolved(self) -> list[str]:
+        """The models that have a formula."""
+        return [label for label in self.trained if label in self.study.evolving]
+
     @cached_property
     def predictions(self) -> pd.DataFrame:
         outcome = ["truth"] if self.dataset.outcome_kind == "binary" else ["time", "event"]

@@ -32,13 +32,11 @@ def show_categories(view: View) -> None:
 
 
 def _show_summary(view: View) -> None:
-    comparison, assessment = view.comparison, view.comparison.assessment
-    table = view.intervals(comparison.birads, view.rule, ())
-    within = table[(table["model"] == comparison.main) & (table["reading"] == "within")]
-    if not within.empty:
+    comparison = view.comparison
+    birads = view.intervals(comparison.birads, view.rule, ())
+    if not (table := category_summary_table(birads, comparison.main, comparison.assessment, view.words)).empty:
         st.subheader(f"What would {plain(comparison.main)} spare and miss in each category?", anchor=False)
-        flagged = dict(zip(assessment.categories, assessment.flagged, strict=True))
-        show_table(category_summary_table(within, flagged, view.words), "Spared and missed in each category")
+        show_table(table, "Spared and missed in each category")
 
 
 def _show_reading(view: View) -> None:

@@ -9,6 +9,7 @@ from biopsybench.studies.combine import combine
 from biopsybench.studies.results import StudyResult
 from pages.widgets.pickers import distinct_names, finished_studies
 from pages.widgets.session import workspace
+from pages.widgets.state import held, let_go
 from pages.widgets.text import plain
 
 
@@ -42,14 +43,10 @@ def choose_other_studies(info: StudyInfo, line: DeltaGenerator) -> dict[str, str
 def with_other_studies(result: StudyResult, names: dict[str, str]) -> StudyResult:
     others = {name: workspace().result(id) for id, name in names.items()}
     if not others:
-        st.session_state.pop("combined", None)
+        let_go("combined")
         return result
-    parts, combined = st.session_state.get("combined", (None, result))
-    if parts != (result, others):
-        try:
-            combined = combine(result, others)
-        except InputError as error:
-            st.error(plain(error))
-            return result
-        st.session_state["combined"] = (result, others), combined
-    return combined
+    try:
+        return held("combined", (result, others), lambda: combine(result, others))
+    except InputError as error:
+        st.error(plain(error))
+        return result

@@ -20,7 +20,7 @@ from pages.widgets.compare.choices import (
     chosen_zero_positive,
     zero_positive_control,
 )
-from pages.widgets.compare.formulas import evolved, show_formulas
+from pages.widgets.compare.formulas import show_formulas
 from pages.widgets.compare.intervals import Intervals
 from pages.widgets.compare.ranking import show_ranking
 from pages.widgets.compare.reader import show_against_reader
@@ -99,7 +99,7 @@ def _sections(view: View) -> dict[str, Callable[[View], None]]:
         "Cases": show_cases,
     }
     formulas = {"Formula": lambda view: show_formulas(view.study_id, view.result)}
-    return sections | (formulas if evolved(view.result) else {})
+    return sections | (formulas if view.result.evolved else {})
 
 
 def _downloads(view: View) -> None:

@@ -12,7 +12,7 @@ from biopsybench.studies.plan import MAX_FOLDS
 from biopsybench.studies.results import StudyResult
 from biopsybench.tables.export import to_csv
 from pages.widgets.answer_card import show_card
-from pages.widgets.compare.formulas import evolved, show_formulas
+from pages.widgets.compare.formulas import show_formulas
 from pages.widgets.downloads import download
 from pages.widgets.prognosis import tabs
 from pages.widgets.prognosis.horizon import horizon_control
@@ -71,7 +71,7 @@ def _sections(study_id: str, result: StudyResult, horizon: int | None) -> dict[s
         sections["Paired differences"] = partial(tabs.show_pairs, comparison, horizon)
     if 1 < comparison.sites <= MAX_FOLDS:
         sections["Sites"] = partial(tabs.show_sites, comparison)
-    if evolved(result):
+    if result.evolved:
         sections["Formula"] = partial(show_formulas, study_id, result)
     return sections
 
